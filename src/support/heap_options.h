@@ -1,0 +1,54 @@
+#pragma once
+
+#include "support/option_table.h"
+
+// clang-format off
+#define BROMO_HEAP_OPTIONS(FLAG, NUMBER, TEXT) \
+  NUMBER(size_t, max_heap_size, MaxHeapSize, 0, 0, kAnySize, \
+         "Largest heap, also `-Xmx`. 0 takes `MaxRAMPercentage` of memory") \
+  NUMBER(size_t, initial_heap_size, InitialHeapSize, 0, 0, kAnySize, "Heap at start, also `-Xms`") \
+  NUMBER(size_t, min_heap_size, MinHeapSize, 0, 0, kAnySize, "Smallest heap, also `-Xms`") \
+  NUMBER(size_t, new_size, NewSize, 0, 0, kAnySize, "Young generation at start, also `-Xmn`") \
+  NUMBER(size_t, max_new_size, MaxNewSize, 0, 0, kAnySize, "Largest young generation, also `-Xmn`") \
+  NUMBER(size_t, max_ram, MaxRAM, 0, 0, kAnySize, \
+         "Memory to size the heap from. 0 takes the machine's or the container's") \
+  NUMBER(double, max_ram_percentage, MaxRAMPercentage, 25, 0, 100, "Largest heap, as a share of memory") \
+  NUMBER(double, initial_ram_percentage, InitialRAMPercentage, 0, 0, 100, \
+         "Heap at start, as a share of memory") \
+  NUMBER(int, new_ratio, NewRatio, 2, 1, kAnyInt, "Old generation's size over the young one's") \
+  NUMBER(int, survivor_ratio, SurvivorRatio, 8, 1, kAnyInt, "Eden's size over a survivor space's") \
+  NUMBER(int, max_tenuring_threshold, MaxTenuringThreshold, 15, 0, 16, \
+         "Young collections that an object survives before promotion, at most") \
+  NUMBER(int, soft_ref_lru_policy_ms_per_mb, SoftRefLRUPolicyMSPerMB, 1000, 0, kAnyInt, \
+         "Milliseconds that an unused soft reference lives for each free megabyte") \
+  NUMBER(int, parallel_gc_threads, ParallelGCThreads, 0, 0, 1024, \
+         "Workers in a pause. 0 follows the processor count") \
+  FLAG(use_serial_gc, UseSerialGC, false, "Collect with Serial and Serial Old") \
+  FLAG(use_par_new_gc, UseParNewGC, false, "Collect the young generation with ParNew") \
+  FLAG(use_conc_mark_sweep_gc, UseConcMarkSweepGC, false, "Collect the old generation with CMS") \
+  FLAG(use_parallel_gc, UseParallelGC, false, "Collect with Parallel Scavenge") \
+  FLAG(use_parallel_old_gc, UseParallelOldGC, true, "Pair Parallel Scavenge with Parallel Old") \
+  FLAG(use_g1_gc, UseG1GC, false, "Collect with G1") \
+  FLAG(use_ref_count_gc, UseRefCountGC, false, "Collect by reference counting") \
+  FLAG(use_z_gc, UseZGC, false, "Collect with the lowest-pause collector, and say which on stderr") \
+  FLAG(use_shenandoah_gc, UseShenandoahGC, false, "The same as `UseZGC`") \
+  FLAG(disable_explicit_gc, DisableExplicitGC, false, "Ignore `System.gc()`") \
+  FLAG(always_pre_touch, AlwaysPreTouch, false, "Touch the heap's pages when they are committed") \
+  FLAG(class_unloading, ClassUnloading, true, "Unload unreachable classes; `-Xnoclassgc` turns it off") \
+  FLAG(verify_heap, VerifyHeap, false, "Check the heap before and after each collection") \
+  FLAG(collect_at_every_safepoint, CollectAtEverySafepoint, false, \
+       "Collect wherever a collection is allowed, to expose stale references")
+// clang-format on
+
+namespace bromo {
+
+struct HeapOptions {
+  BROMO_OPTION_FIELDS(BROMO_HEAP_OPTIONS)
+};
+
+inline HeapOptions& heap_options() {
+  static constinit HeapOptions options;
+  return options;
+}
+
+}  // namespace bromo
