@@ -1,0 +1,99 @@
+#pragma once
+
+#include <atomic>
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+namespace bromo {
+
+class Method;
+
+// Why compiled code left for the interpreter. Once a site has trapped for a reason, the compiler no longer
+// makes that bet there.
+enum class TrapReason : uint8_t {
+  kNullCheck,
+  kRangeCheck,  // Also a negative array size.
+  kDivisionByZero,
+  kClassCheck,     // A cast or an array store failed.
+  kTypeProfile,    // An object's class was not among those seen.
+  kUnreached,      // A branch that had never been taken.
+  kUnresolved,     // The site had not been linked, or its class not initialised.
+  kIntrinsic,      // Arguments outside an intrinsic's fast path.
+  kLoopPredicate,  // A check hoisted out of the loop that starts at this bytecode.
+  kException,      // An exception reached a handler that had never run.
+  kInterpret,      // Left to the interpreter on purpose: compiling again would change nothing.
+};
+
+std::string_view name_of(TrapReason reason);
+
+// The classes seen at a call, cast or array store.
+struct TypeProfile {
+  static constexpr int kRows = 2;
+
+  uint32_t class_ids[kRows];  // 0 while the row is free. They do not keep a class alive.
+  uint32_t counts[kRows];
+  uint32_t other_count;
+
+  void record(uint32_t class_id) {
+    for (int row = 0; row < kRows; ++row) {
+      if (class_ids[row] == 0) class_ids[row] = class_id;
+      if (class_ids[row] == class_id) {
+        ++counts[row];
+        return;
+      }
+    }
+    ++other_count;
+  }
+};
+
+// What quickly compiled code has seen of a method, and where any of its code has trapped. It is one block
+// of metadata: this header, an index of sites by bytecode, and the sites' counters.
+//
+// Generated code updates the counters without synchronisation, so they are only ever hints.
+class Profile {
+ public:
+  // Counted down by quick code at each call and each loop iteration. Tiering sets and resets them.
+  int32_t calls_until_hot = 0;
+  int32_t iterations_until_hot = 0;
+  // Entries into the method's quick code, inlined or not.
+  uint32_t entry_count = 0;
+  // Exceptions that quick code caught in, or unlocked on its way out of, this method.
+  uint32_t exception_count = 0;
+
+  // The method's profile, made on first use. Null if metadata has run out.
+  static Profile* ensure(Method* method);
+
+  void record_trap(uint32_t bci, TrapReason reason);
+  bool has_trapped(uint32_t bci, TrapReason reason) const;
+  // Over all of the method's sites. It saturates.
+  uint32_t trap_count(TrapReason reason) const { return trap_counts_[static_cast<int>(reason)]; }
+
+  // The counters of the bytecode at `bci`, if it has any:
+  //   a conditional branch  taken, not taken
+  //   a switch              the default, then each case
+  //   a static call         calls
+  //   any other call, a cast, instanceof or aastore: executions, then a TypeProfile
+  std::span<uint32_t> counters_at(uint32_t bci);
+  TypeProfile* types_at(uint32_t bci);
+
+  uint32_t offset_of(const void* counter) const {
+    return static_cast<const char*>(counter) - reinterpret_cast<const char*>(this);
+  }
+
+ private:
+  struct Site {
+    uint32_t bci;
+    uint32_t first_counter;
+  };
+
+  Site* sites() { return reinterpret_cast<Site*>(this + 1); }
+  uint32_t* counters() { return reinterpret_cast<uint32_t*>(sites() + site_count_ + 1); }
+
+  uint32_t site_count_ = 0;
+  uint8_t trap_counts_[static_cast<int>(TrapReason::kInterpret) + 1] = {};
+  // A Bloom filter over (bci, reason). A false positive only costs a speculation.
+  std::atomic<uint64_t> traps_[4] = {};
+};
+
+}  // namespace bromo
