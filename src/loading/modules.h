@@ -1,0 +1,59 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "model/class.h"
+#include "runtime/handle.h"
+#include "support/result.h"
+
+namespace bromo {
+
+// Names are never reused, unlike addresses, so a module can name another that has since been unloaded.
+enum class ModuleId : uint64_t {};
+
+// Owned by its loader. What can change is guarded by a lock in modules.cc.
+struct Module {
+  ModuleId id{};
+  std::string name;  // Empty if unnamed.
+  std::string version;
+  std::string location;
+  Loader* loader = nullptr;
+  Ref* object = nullptr;  // A root slot for the java.lang.Module.
+  bool is_open = false;
+  bool reads_all_unnamed = false;
+  std::vector<ModuleId> reads;
+
+  bool is_named() const { return !name.empty(); }
+};
+
+// A run-time package: one name in one loader.
+struct Package {
+  std::string name;  // With slashes.
+  Module* module = nullptr;
+  bool exported_to_all = false;
+  bool exported_to_unnamed = false;
+  std::vector<ModuleId> exported_to;
+  std::string boot_location;  // Where the boot loader found its first class; empty until then.
+};
+
+// The JVM_* module calls, with their argument checks. Package names have dots or slashes.
+Result<void> define_module(Thread& thread, Handle module, bool is_open, std::string_view version,
+                           std::string_view location, std::span<const std::string> packages);
+Result<void> set_boot_unnamed_module(Thread& thread, Handle module);
+// A null `to` is every unnamed module.
+Result<void> add_reads(Thread& thread, Handle from, Handle to);
+// A null `to` is every module.
+Result<void> add_exports(Thread& thread, Handle from, std::string_view package, Handle to);
+Result<void> add_exports_to_unnamed(Thread& thread, Handle from, std::string_view package);
+
+bool reads(const Module& from, const Module& to);
+bool is_exported(const Package& package, const Module& to);
+
+// The packages in which the boot loader has defined a class, and where it found one of them (empty if not).
+std::vector<std::string> boot_packages();
+std::string boot_package_location(std::string_view package);
+
+}  // namespace bromo

@@ -1,0 +1,70 @@
+#pragma once
+
+#include <cstddef>
+#include <mutex>
+#include <new>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "model/ref.h"
+
+namespace bromo {
+
+// Holds all metadata of one class loader or weak hidden class, and gives it back at once when destroyed.
+// Thread-safe, and never reaches a safepoint. Memory comes zeroed and 8-aligned, within reach of the base.
+// Allocation does not fail: class definition checks metadata_committed() against the limit beforehand.
+class MetadataArena {
+ public:
+  explicit MetadataArena(bool unloadable) : unloadable_(unloadable) {}
+  ~MetadataArena();
+
+  bool unloadable() const { return unloadable_; }
+  size_t used_bytes() const { return used_; }
+
+  // For what is written once, so that its pages can be shared between processes.
+  void* allocate_stable(size_t bytes);
+  void* allocate(size_t bytes);
+  // In the class region, 64-aligned.
+  void* allocate_class(size_t bytes);
+
+  // A root slot that lasts as long as the arena: weak if the arena is unloadable. See
+  // runtime/metadata_roots.h.
+  Ref* new_root(Ref value);
+
+  template <typename T>
+  T* make() {
+    return new (allocate(sizeof(T))) T();
+  }
+  // The elements are zero bytes; no constructor runs.
+  template <typename T>
+  std::span<T> make_array(size_t count) {
+    return {static_cast<T*>(allocate(sizeof(T) * count)), count};  // NOLINT(bugprone-sizeof-expression)
+  }
+  std::string_view copy(std::string_view text);
+
+ private:
+  struct Cursor {
+    std::byte* next = nullptr;
+    std::byte* end = nullptr;
+    size_t chunk_size = 0;
+  };
+
+  void* bump(Cursor& cursor, size_t bytes);
+
+  const bool unloadable_;
+  std::mutex mutex_;
+  Cursor stable_;
+  Cursor changing_;
+  Cursor classes_;
+  size_t used_ = 0;
+  std::vector<std::span<std::byte>> chunks_;
+  std::vector<Ref*> roots_;
+};
+
+// Bytes that arenas hold now.
+size_t metadata_committed();
+// Whether the regions have room for `bytes` more, and a margin for what existing classes may yet need.
+bool metadata_has_room(size_t bytes);
+
+}  // namespace bromo

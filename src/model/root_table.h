@@ -1,0 +1,18 @@
+#pragma once
+
+#include "model/ref.h"
+
+namespace bromo {
+
+// Slots outside the heap that collectors update, at fixed addresses below the base. All of this is
+// thread-safe and reaches no safepoint, but the caller must be running, not in native code.
+//
+// A weak slot is cleared once its object is beyond finalisation, as for a phantom reference. A young
+// collection may treat weak slots as strong. C++ reads them with gc::load_root().
+enum class RootStrength : uint8_t { kStrong, kWeak };
+
+Ref* new_root(RootStrength strength, Ref value);
+void store_root(Ref* slot, Ref value);
+void free_root(Ref* slot);
+
+}  // namespace bromo

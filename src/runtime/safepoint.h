@@ -1,0 +1,21 @@
+#pragma once
+
+#include "heap/heap.h"
+#include "runtime/thread.h"
+#include "support/function_ref.h"
+#include "support/result.h"
+
+namespace bromo {
+
+// Stops every other thread and runs `operation` on this one. The caller is running, or not attached at all.
+// It is a safepoint itself. Calls may nest.
+void stop_the_world(FunctionRef<void(const gc::WorldStopped&)> operation);
+
+// The slow path of a poll in Java code: waits out any safepoint, then throws if the stack has overflowed or
+// another thread has sent an exception.
+Result<void> handle_poll(Thread& thread);
+
+// Makes a stopped thread throw at its next poll in Java code.
+void send_exception(const gc::WorldStopped& world, Thread& target, Ref exception);
+
+}  // namespace bromo
