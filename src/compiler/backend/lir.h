@@ -122,6 +122,7 @@ struct Function {
   std::vector<Move> moves;
   std::vector<SavedRegister> saved;
   std::vector<uint32_t> reference_slots;
+  std::vector<uint32_t> slots;  // By value, for those that are ever stored.
   uint32_t slot_count = 0;
 
   ValueId add_value(Type type, bool is_constant = false) {

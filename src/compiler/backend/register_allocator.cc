@@ -98,7 +98,8 @@ class MoveWriter {
       : function_(function),
         plan_(plan),
         is_stored_early_(choose_early_stores(function, plan)),
-        slots_(assign_frame_slots(function, liveness, find_values_in_slots(function, plan))) {}
+        slots_(function.slots) {
+ function.slots = assign_frame_slots(function, liveness, find_values_in_slots(function, plan));}
 
   void run() {
     function_.moves.reserve(plan_.ordered.size() + plan_.parallel.size());
@@ -157,7 +158,7 @@ class MoveWriter {
   Function& function_;
   const MovePlan& plan_;
   const std::vector<uint8_t> is_stored_early_;
-  const std::vector<uint32_t> slots_;
+  const std::vector<uint32_t>& slots_;
   std::vector<Move> pending_;
 };
 

@@ -1,0 +1,90 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/backend/location.h"
+#include "compiler/ir/graph.h"
+#include "model/compiled_code.h"
+
+namespace bromo::compiler {
+
+// How to get one value of an interpreter frame from a compiled one.
+struct StateValue {
+  enum class Source : uint8_t {
+    kVariable,       // `payload` indexes variable_slots, unless the exit says that it is in a register.
+    kSmallConstant,  // `payload`, sign-extended.
+    kWideConstant,   // `payload` indexes wide_constants.
+    kRoot,           // `payload` is the displacement of a root slot.
+    kRemovedObject,  // `payload` indexes removed_objects.
+  };
+
+  uint32_t payload;
+  uint16_t position;  // Among the frame's slots.
+  Source source;
+  bool is_reference;
+};
+
+// What deoptimisation needs beyond the scopes. A variable has one slot for the whole method, so a scope's
+// values are written down once, however many calls and exits share it.
+struct DeoptimizationData {
+  struct ScopeValues {
+    uint32_t first;
+    uint16_t count;
+    uint16_t stack_depth;
+  };
+  struct RemovedField {
+    MemoryAccess access;
+    StateValue value;
+  };
+  struct RemovedObject {
+    Class* klass;
+    int32_t length;
+    std::vector<RemovedField> fields;
+  };
+  struct RegisterVariable {
+    uint32_t variable : 24;
+    Register reg : 8;
+  };
+  struct Exit {
+    uint32_t scope;
+    uint32_t first_register;  // In register_variables, up to the next exit's.
+    Displacement trap_method;
+    uint16_t trap_bci;
+    TrapReason reason;
+    bool is_inside_call;  // Else the scope stands before its bytecode.
+  };
+
+  // The exits lie side by side, each a 5-byte call.
+  static constexpr uint32_t kExitSize = 5;
+  uint32_t first_exit_offset = 0;
+  std::vector<Exit> exits;
+  std::vector<RegisterVariable> register_variables;
+
+  std::vector<ScopeValues> scope_values;  // One for each scope.
+  std::vector<bool> is_java_call;         // One for each call site.
+  std::vector<StateValue> values;
+  std::vector<uint16_t> variable_slots;
+  std::vector<int64_t> wide_constants;
+  std::vector<RemovedObject> removed_objects;
+};
+
+// Four bytes of the code that depend on where something lies in this run. They hold `addend` plus the
+// target's displacement from the base, or plus its id if it is a class. The target is so known from the
+// bytes, and `kind` says what it is.
+struct Relocation {
+  enum class Kind : uint8_t { kClassId, kClassRecord, kMethod, kProfile, kRoot, kEntry };
+
+  uint32_t offset : 24;
+  Kind kind : 8;
+  int32_t addend;
+};
+
+// Position-independent instructions, and all that describes them.
+struct MachineCode : CompiledCode {
+  std::vector<uint8_t> bytes;  // Until they are installed.
+  DeoptimizationData deoptimization;
+  std::vector<Relocation> relocations;
+};
+
+}  // namespace bromo::compiler
