@@ -299,7 +299,7 @@ class ClassFile {
   std::optional<EnclosingMethod> enclosing_method() const;
   uint16_t nest_host_index() const { return nest_host_; }
   std::span<const U2> nest_members() const { return table_at<U2>(nest_members_offset_); }
-  bool is_sealed() const { return !permitted_subclasses().empty(); }
+  bool is_sealed() const { return permitted_subclasses_offset_ != 0; }
   std::span<const U2> permitted_subclasses() const { return table_at<U2>(permitted_subclasses_offset_); }
   bool has_record_attribute() const { return record_offset_ != 0; }
   std::vector<RecordComponent> record_components() const;

@@ -15,8 +15,8 @@ inline constexpr unsigned kMaxArgumentSlots = 255;
 // Files before version 48 may spend more bytes on a character than it needs.
 bool is_modified_utf8(std::string_view text, bool allow_long_forms = false);
 
-// Before version 49, each part of a name is a Java identifier.
-enum class NameRules : uint8_t { kModern, kIdentifiers };
+// Before version 49 a name is made of Java identifiers. In a trusted file it may be anything.
+enum class NameRules : uint8_t { kModern, kIdentifiers, kAnything };
 
 bool is_class_name(std::string_view text, NameRules rules = NameRules::kModern);  // Not an array's.
 bool is_field_name(std::string_view text, NameRules rules = NameRules::kModern);
