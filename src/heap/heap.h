@@ -49,12 +49,17 @@ enum class StoreBarrier : uint8_t { kCardMark };
 // Everything that generated code may assume.
 struct MutatorContract {
   StoreBarrier store_barrier;
-  bool new_instances_are_young;  // Until the next safepoint, so stores into them need no barrier.
+  // Until the next safepoint, stores into a new instance or array need no barrier. The rare one that is not
+  // young starts with dirty cards.
+  bool new_instances_are_young;
 };
 
 // Sizes the heap from the options, reserves the address space and picks the collector.
 Result<void, std::string> initialize_heap(Host& host);
 const MutatorContract& contract();
+
+// The library's classes and fields are known, so the stress options may start collecting.
+void enable_stress();
 
 void attach(Mutator& mutator);
 void detach(Mutator& mutator);
@@ -69,7 +74,8 @@ inline Ref allocate(Mutator& mutator, size_t bytes) {
   return Ref(static_cast<uint32_t>(top));
 }
 
-// Collects all generations and unloads classes. kMetadataExhausted also clears soft references.
+// Collects all generations and unloads classes. kMetadataExhausted also clears soft references. kSystemGc
+// obeys DisableExplicitGC. kStress mostly collects the young generation alone.
 void collect(Cause cause);
 
 // Cleared references, chained through Reference.discovered.

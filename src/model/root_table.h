@@ -1,6 +1,9 @@
 #pragma once
 
+#include <span>
+
 #include "model/ref.h"
+#include "support/function_ref.h"
 
 namespace bromo {
 
@@ -14,5 +17,10 @@ enum class RootStrength : uint8_t { kStrong, kWeak };
 Ref* new_root(RootStrength strength, Ref value);
 void store_root(Ref* slot, Ref value);
 void free_root(Ref* slot);
+
+// For collectors, while the world is stopped. Free slots hold null.
+std::span<Ref> all_roots(RootStrength strength);
+// Visits the runs of slots that were stored to, and forgets those for which `visit` returns false.
+void visit_changed_roots(FunctionRef<bool(std::span<Ref>)> visit);
 
 }  // namespace bromo

@@ -15,10 +15,25 @@
   NUMBER(double, max_ram_percentage, MaxRAMPercentage, 25, 0, 100, "Largest heap, as a share of memory") \
   NUMBER(double, initial_ram_percentage, InitialRAMPercentage, 0, 0, 100, \
          "Heap at start, as a share of memory") \
-  NUMBER(int, new_ratio, NewRatio, 2, 1, kAnyInt, "Old generation's size over the young one's") \
+  NUMBER(int, new_ratio, NewRatio, 0, 0, kAnyInt, \
+         "Old generation's size over the young one's. 0 lets the young one use what the old one leaves") \
   NUMBER(int, survivor_ratio, SurvivorRatio, 8, 1, kAnyInt, "Eden's size over a survivor space's") \
   NUMBER(int, max_tenuring_threshold, MaxTenuringThreshold, 15, 0, 16, \
          "Young collections that an object survives before promotion, at most") \
+  NUMBER(int, target_survivor_ratio, TargetSurvivorRatio, 50, 0, 100, \
+         "Percentage of a survivor space above which objects are promoted sooner") \
+  NUMBER(size_t, pretenure_size_threshold, PretenureSizeThreshold, 0, 0, kAnySize, \
+         "Objects of this size start in the old generation. 0 takes half of Eden") \
+  NUMBER(int, gc_time_ratio, GCTimeRatio, 99, 0, kAnyInt, \
+         "The heap grows while the program runs less than this many times as long as the collector") \
+  NUMBER(size_t, max_gc_pause_millis, MaxGCPauseMillis, 0, 0, kAnySize, \
+         "Goal for young pauses under Parallel Scavenge. 0 sets none") \
+  FLAG(use_adaptive_size_policy, UseAdaptiveSizePolicy, true, \
+       "Let Parallel Scavenge size the survivor spaces and choose the tenuring age") \
+  FLAG(use_gc_overhead_limit, UseGCOverheadLimit, true, \
+       "Throw OutOfMemoryError once five full collections in a row leave under 2% of the heap free") \
+  FLAG(use_transparent_huge_pages, UseTransparentHugePages, true, \
+       "Ask for huge pages beyond the first 2 MB of each space") \
   NUMBER(int, soft_ref_lru_policy_ms_per_mb, SoftRefLRUPolicyMSPerMB, 1000, 0, kAnyInt, \
          "Milliseconds that an unused soft reference lives for each free megabyte") \
   NUMBER(int, parallel_gc_threads, ParallelGCThreads, 0, 0, 1024, \
@@ -36,6 +51,8 @@
   FLAG(always_pre_touch, AlwaysPreTouch, false, "Touch the heap's pages when they are committed") \
   FLAG(class_unloading, ClassUnloading, true, "Unload unreachable classes; `-Xnoclassgc` turns it off") \
   FLAG(verify_heap, VerifyHeap, false, "Check the heap before and after each collection") \
+  NUMBER(int, collect_at_allocation, CollectAtAllocation, 0, 0, kAnyInt, \
+         "Collect at every Nth allocation, to expose stale references") \
   FLAG(collect_at_every_safepoint, CollectAtEverySafepoint, false, \
        "Collect wherever a collection is allowed, to expose stale references")
 // clang-format on

@@ -1,0 +1,103 @@
+#include "heap/heap.h"
+
+#include <algorithm>
+#include <atomic>
+
+#include "heap/collector.h"
+#include "heap/collectors/generational.h"
+#include "heap/settings.h"
+#include "support/heap_options.h"
+
+namespace bromo::gc {
+namespace {
+
+// A buffer is zeroed just before it is filled, so it should fit the first-level cache. Threads that allocate
+// little get smaller ones.
+constexpr Word kSmallestBuffer = words_in(kKiB);
+constexpr Word kLargestBuffer = words_in(32 * kKiB);
+
+constexpr MutatorContract kCardContract{.store_barrier = StoreBarrier::kCardMark, .new_instances_are_young = true};
+
+Host* host = nullptr;
+Collector* collector = nullptr;
+bool stress_enabled = false;
+std::atomic<uint64_t> pauses = 0;
+std::atomic<uint64_t> stressed_allocations = 0;
+
+void retire_buffer(Mutator& mutator) {
+  mutator.words_taken -= mutator.end - mutator.top;
+  mutator.top = mutator.end = 0;
+}
+
+Ref try_allocate(Mutator& mutator, Word words) {
+  const Word preferred =
+      std::min(std::clamp(mutator.words_taken / 8, kSmallestBuffer, kLargestBuffer), collector->buffer_limit());
+  if (words >= preferred / 2 || heap_options().collect_at_allocation != 0) {
+    const WordRange object = collector->allocate_object(words);
+    mutator.words_taken += object.size();
+    return ref_at(object.begin);
+  }
+  const WordRange buffer = collector->allocate_buffer(words, preferred);
+  if (buffer.empty()) return {};
+  if (buffer.begin != mutator.end) {
+    retire_buffer(mutator);
+    mutator.top = buffer.begin;
+  }
+  mutator.end = buffer.end;
+  mutator.words_taken += buffer.size();
+  return ref_at(std::exchange(mutator.top, mutator.top + words));
+}
+
+}  // namespace
+
+void pause(Host& pausing_host, FunctionRef<void(const WorldStopped&)> operation) {
+  pausing_host.stop_the_world([&](const WorldStopped& world) {
+    pausing_host.for_each_mutator(world, [](Mutator& mutator) { retire_buffer(mutator); });
+    operation(world);
+  });
+}
+
+Result<void, std::string> initialize_heap(Host& new_host) {
+  const Settings settings = TRY(settle_options());
+  TRY(reserve_address_space(settings.reservation()));
+  host = &new_host;
+  collector = new GenerationalCollector(new_host, settings);
+  return {};
+}
+
+const MutatorContract& contract() { return kCardContract; }
+
+void enable_stress() { stress_enabled = true; }
+
+void attach(Mutator& mutator) { mutator = {}; }
+void detach(Mutator& mutator) { retire_buffer(mutator); }
+
+Ref allocate_slow(Mutator& mutator, size_t bytes) {
+  const auto interval = static_cast<uint64_t>(heap_options().collect_at_allocation);
+  if (interval != 0 && ++stressed_allocations % interval == 0) collect(Cause::kStress);
+
+  // The memory is taken outside the pause, as another could follow before the object has its header.
+  for (bool has_room = true; has_room;) {
+    const uint64_t pauses_before = pauses.load();
+    if (const Ref object = try_allocate(mutator, words_in(bytes))) return object;
+    pause(*host, [&](const WorldStopped& world) {
+      if (pauses.load() != pauses_before) return;  // Another thread has just made room.
+      has_room = collector->make_room(world, words_in(bytes));
+      ++pauses;
+    });
+  }
+  return {};
+}
+
+void collect(Cause cause) {
+  if (cause == Cause::kSystemGc && heap_options().disable_explicit_gc) return;
+  if (cause == Cause::kStress && !stress_enabled) return;
+  collector->collect(cause);
+}
+
+bool has_pending_references() { return collector->references().has_pending(); }
+Ref take_pending_references() { return collector->references().take_pending(); }
+
+HeapUsage usage() { return collector->usage(); }
+
+}  // namespace bromo::gc

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <array>
+
+#include "heap/heap.h"
+#include "heap/old_generation.h"
+#include "heap/references.h"
+#include "heap/work_stack.h"
+#include "heap/workers.h"
+#include "heap/young_generation.h"
+
+namespace bromo::gc {
+
+inline constexpr unsigned kMaxAge = 15;
+
+struct ScavengeResult {
+  std::array<size_t, kMaxAge + 1> survivor_bytes{};  // By their new age.
+  size_t promoted_bytes = 0;
+  size_t promoted_from_eden_bytes = 0;
+  bool survivors_overflowed = false;
+  // Some objects stayed where they were. Every reference is valid, but only a compaction can free Eden.
+  bool promotion_failed = false;
+};
+
+// What a young collection works on and with.
+struct ScavengeSetting {
+  Host& host;
+  YoungGeneration& young;
+  OldGeneration& old;
+  References& references;
+  Workers& workers;
+  WorkStacks& stacks;
+  unsigned worker_count;
+  unsigned tenuring_threshold;  // Objects of this age are promoted.
+};
+
+// Copies the live objects of Eden and the from-space, depth first, into the to-space and the old generation.
+// With one worker it uses no atomic instruction. Weak root slots count as strong.
+//
+// Invariant: every old slot that points to a young object lies on a dirty card, or its instance's header does.
+ScavengeResult scavenge(const WorldStopped& world, const ScavengeSetting& setting);
+
+}  // namespace bromo::gc
