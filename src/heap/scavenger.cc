@@ -18,7 +18,9 @@ constexpr Word kBufferWords = words_in(32 * kKiB);
 constexpr Word kStripeWords = 512 * kCardWords;
 constexpr Word kCopyStepWords = 4;
 
-std::atomic<uint64_t>& header_of(std::byte* object) { return *reinterpret_cast<std::atomic<uint64_t>*>(object); }
+std::atomic<uint64_t>& header_of(std::byte* object) {
+  return *reinterpret_cast<std::atomic<uint64_t>*>(object);
+}
 
 Ref new_place(Ref object, uint64_t visited_header) {
   return (visited_header & kForwarded) != 0 ? ref_at(visited_header) : object;
@@ -100,6 +102,12 @@ class alignas(64) Copier final : public Trace {
   [[gnu::noinline]] void scan_elements(std::span<Ref> elements);
   Word allocate_survivor(Word words);
   Word allocate_old(Word words);
+
+  void retire_old(WordRange buffer, Word top) {
+    // Whoever takes the rest may count on having its cards to itself.
+    if (kParallel && !shares_cards_) top = std::min(align_up(top, kCardWords), buffer.end);
+    setting_.old.retire_buffer(buffer, top);
+  }
 
   static unsigned age_in(uint64_t head) { return (head & header::kAgeMask) >> header::kAgeShift; }
 
@@ -193,7 +201,8 @@ void Copier<kParallel>::run_batch(size_t count) {
       continue;
     }
 
-    const Class& type = *reinterpret_cast<const Class*>(base + kClassRegion.start + (head & header::kClassMask));
+    const Class& type =
+        *reinterpret_cast<const Class*>(base + kClassRegion.start + (head & header::kClassMask));
     const bool plain = is_plain(type);
     const Word words = plain ? words_in(type.instance_size) : object_words(object, type);
     const bool stays_young = age_in(head) < tenuring_threshold_;
@@ -273,12 +282,10 @@ Word Copier<kParallel>::allocate_old(Word words) {
     OldGeneration& old = setting_.old;
     if (words > kBufferWords / 8) {
       const WordRange taken = old.take_buffer(words, words);
-      if (!taken.empty()) old.retire_buffer(taken, taken.end);
+      if (!taken.empty()) retire_old(taken, taken.begin + words);
       return taken.begin;
     }
-    // Unless told otherwise, the next owner of the rest would expect to have its cards to itself.
-    const Word top = shares_cards_ ? promoted_.top : std::min(align_up(promoted_.top, kCardWords), promoted_.range.end);
-    if (!promoted_.range.empty()) old.retire_buffer(promoted_.range, kParallel ? top : promoted_.top);
+    if (!promoted_.range.empty()) retire_old(promoted_.range, promoted_.top);
     const WordRange taken = old.take_buffer(words, kBufferWords);
     promoted_ = {taken.begin, taken};
     if (taken.empty()) return 0;
@@ -334,9 +341,8 @@ void Copier<kParallel>::scan_cards(WordRange stripe) {
     }
     for (Word begin = runs_[i].begin; begin < runs_[i].end; begin += kStepWords) {
       const WordRange step{begin, std::min(begin + kStepWords, runs_[i].end)};
-      starts_.for_each_object(step, [&](Ref object) {
-        for_each_carded_slot(object, step, [&](Ref* slot) { add_slot(slot); });
-      });
+      starts_.for_each_object(
+          step, [&](Ref object) { for_each_carded_slot(object, step, [&](Ref* slot) { add_slot(slot); }); });
       if (stack_.size() >= WorkStack::kBatch / 2) drain();
     }
   }
@@ -403,7 +409,8 @@ ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& s
 }  // namespace
 
 ScavengeResult scavenge(const WorldStopped& world, const ScavengeSetting& setting) {
-  return setting.worker_count > 1 ? scavenge_with<true>(world, setting) : scavenge_with<false>(world, setting);
+  return setting.worker_count > 1 ? scavenge_with<true>(world, setting)
+                                  : scavenge_with<false>(world, setting);
 }
 
 }  // namespace bromo::gc

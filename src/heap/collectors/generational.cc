@@ -36,8 +36,9 @@ Names names_of(const Settings& settings) {
 
 void log_ages(unsigned id, const ScavengeResult& result, size_t survivor_bytes, unsigned threshold) {
   const HeapOptions& options = heap_options();
-  BROMO_LOG(kDebug, LogTag::kGcAge, "GC({}) Desired survivor size {} bytes, new threshold {} (max threshold {})",
-            id, survivor_bytes * static_cast<size_t>(options.target_survivor_ratio) / 100, threshold,
+  BROMO_LOG(kDebug, LogTag::kGcAge,
+            "GC({}) Desired survivor size {} bytes, new threshold {} (max threshold {})", id,
+            survivor_bytes * static_cast<size_t>(options.target_survivor_ratio) / 100, threshold,
             options.max_tenuring_threshold);
   size_t total = 0;
   for (unsigned age = 1; age <= kMaxAge; ++age) {
@@ -53,13 +54,15 @@ void log_ages(unsigned id, const ScavengeResult& result, size_t survivor_bytes, 
 GenerationalCollector::GenerationalCollector(Host& host, const Settings& settings)
     : host_(host),
       settings_(settings),
-      old_(std::make_unique<OldGeneration>(WordRange{kHeapStart, kHeapStart + words_in(settings.old_reservation())})),
+      old_(std::make_unique<OldGeneration>(
+          WordRange{kHeapStart, kHeapStart + words_in(settings.old_reservation())})),
       young_(old_->space().reserved().end, settings.young_reservation()),
       liveness_(young_.reserved().end),
       stacks_(settings.workers),
       policy_(settings),
-      buffer_limit_(heap_options().pretenure_size_threshold != 0 ? words_in(heap_options().pretenure_size_threshold)
-                                                                 : words_in(settings.max_heap)),
+      buffer_limit_(heap_options().pretenure_size_threshold != 0
+                        ? words_in(heap_options().pretenure_size_threshold)
+                        : words_in(settings.max_heap)),
       last_pause_end_nanos_(monotonic_nanos()) {
   open_pages({young_.reserved().end, kHeapStart + words_in(settings.reservation())});
   resize(0);
@@ -110,7 +113,7 @@ size_t GenerationalCollector::free_bytes() const {
 
 void GenerationalCollector::resize(size_t reserved_old_bytes) {
   const size_t old_bytes = old_->space().used_bytes() + reserved_old_bytes;
-  young_.resize(policy_.young_sizes(old_bytes));
+  young_.resize(policy_.young_sizes(old_bytes + young_.from().used_bytes()));
   old_->space().set_capacity(align_down(settings_.max_heap - young_.capacity_bytes(), bytes_in(kCardWords)));
   old_allowance_ = std::max(policy_.old_target(), old_bytes);
 }
@@ -149,7 +152,8 @@ bool GenerationalCollector::make_room(const WorldStopped& world, Word words) {
 
 void GenerationalCollector::collect(Cause cause) {
   pause(host_, [&](const WorldStopped& world) {
-    if (cause == Cause::kStress && (next_id_ + 1) % kStressCollectionsPerFull != 0 && collect_young(world, cause)) {
+    if (cause == Cause::kStress && (next_id_ + 1) % kStressCollectionsPerFull != 0 &&
+        collect_young(world, cause)) {
       return;
     }
     collect_full(world, cause,
@@ -167,7 +171,8 @@ unsigned GenerationalCollector::workers_for(size_t bytes, size_t bytes_per_worke
 SizePolicy::Timing GenerationalCollector::end_pause(const PauseLog& log) {
   const int64_t pause_nanos = log.elapsed_nanos();
   const int64_t now = monotonic_nanos();
-  return {.running_nanos = now - pause_nanos - std::exchange(last_pause_end_nanos_, now), .pause_nanos = pause_nanos};
+  return {.running_nanos = now - pause_nanos - std::exchange(last_pause_end_nanos_, now),
+          .pause_nanos = pause_nanos};
 }
 
 bool GenerationalCollector::collect_young(const WorldStopped& world, Cause cause) {
@@ -176,7 +181,8 @@ bool GenerationalCollector::collect_young(const WorldStopped& world, Cause cause
   const Snapshot before = snapshot();
   const PauseLog log(id, fmt::format("Pause Young ({})", cause_name(cause)), usage().used);
   // Scanning the card table is work too.
-  const unsigned worker_count = workers_for(policy_.expected_copying() + old_->used_bytes() / 512, 512 * kKiB);
+  const unsigned worker_count =
+      workers_for(policy_.expected_copying() + old_->used_bytes() / 512, 512 * kKiB);
   BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for evacuation", id, worker_count,
             settings_.workers);
 
@@ -277,12 +283,14 @@ std::array<WordRange, 4> GenerationalCollector::occupied() {
 void GenerationalCollector::verify(const WorldStopped& world, std::string_view when) {
   if (!heap_options().verify_heap) return;
   const std::array<WordRange, 4> ranges = occupied();
-  Result<void, std::string> result = verify_heap(world, host_, {.occupied = ranges, .starts = old_->starts()});
+  Result<void, std::string> result =
+      verify_heap(world, host_, {.occupied = ranges, .starts = old_->starts()});
   if (!result.ok()) fatal(fmt::format("the heap is broken {} a collection: {}", when, result.error()));
 }
 
 size_t GenerationalCollector::committed_old_bytes() {
-  const size_t by_options = settings_.initial_heap - std::min(settings_.initial_heap, young_.capacity_bytes());
+  const size_t by_options =
+      settings_.initial_heap - std::min(settings_.initial_heap, young_.capacity_bytes());
   const size_t by_use = align_up(old_->space().used_bytes() + 1, kHugePageSize);
   return std::min(std::max(by_options, by_use), old_->space().capacity_bytes());
 }
@@ -310,7 +318,8 @@ void GenerationalCollector::log_spaces(unsigned id, const Snapshot& before) {
   };
   const Names names = names_of(settings_);
   BROMO_LOG(kInfo, LogTag::kGcHeap, "GC({}) {}: {} Eden: {} From: {}", id, names.young,
-            change(young(before), young(after)), change(before.eden, after.eden), change(before.from, after.from));
+            change(young(before), young(after)), change(before.eden, after.eden),
+            change(before.from, after.from));
   BROMO_LOG(kInfo, LogTag::kGcHeap, "GC({}) {}: {}", id, names.old, change(before.old, after.old));
 }
 
