@@ -20,6 +20,9 @@ using Slot = uint64_t;
 
 // Followed by body->slot_count slots: the locals, then the operand stack, which grows upwards.
 struct InterpreterFrame {
+  // The stack_depth before the first instruction, while all the arguments are still wanted, used or not.
+  static constexpr uint32_t kEntering = UINT32_MAX;
+
   MethodBody* body;
   const uint8_t* bcp;  // The instruction being run.
   // Operand slots to scan, against the map of the state before that instruction. During a call to Java, it

@@ -10,7 +10,10 @@ namespace bromo {
 inline bool same_package(const Class& first, const Class& second) { return first.package == second.package; }
 
 // JVMS 5.4.4, modules included.
-bool can_access_class(const Class& accessor, const Class& target);
+bool can_access_class(const Package& accessor, const Class& target);
+inline bool can_access_class(const Class& accessor, const Class& target) {
+  return can_access_class(*accessor.package, target);
+}
 // The same, throwing IllegalAccessError.
 Result<void> check_class_access(Thread& thread, const Class& accessor, const Class& target);
 Result<bool> can_access_member(Thread& thread, Class& accessor, const Class& named, Class& holder,

@@ -42,6 +42,9 @@ struct ClassDefinition {
   Handle protection_domain;
   std::string_view source;  // For the log.
 
+  bool from_boot_path = false;  // If two threads race to define it, both get the winner's class.
+  bool trusted = false;         // From the run-time image, so its names need no checking.
+
   bool hidden = false;
   bool strong = false;         // A hidden class that lives as long as its loader.
   bool privileged = false;     // Honour the JDK's VM annotations whatever the loader.

@@ -25,7 +25,7 @@ Result<Class*> resolve_class(Thread& thread, ConstantPool& pool, uint16_t index)
 Result<ConstantEntry> resolve_constant(Thread& thread, ConstantPool& pool, uint16_t index);
 
 // JVMS 5.4.3 by name, for method handles and JNI too. With a null accessor, neither access nor loader
-// constraints are checked. These link `named`, and initialise nothing.
+// constraints are checked. These link and initialise nothing.
 struct MemberReference {
   Class* accessor;
   Class* named;
@@ -38,6 +38,7 @@ Result<Field*> resolve_field(Thread& thread, const MemberReference& reference);
 // `interface_reference` says that the constant is an InterfaceMethodref.
 Result<Method*> resolve_method(Thread& thread, const MemberReference& reference, InvokeKind kind,
                                bool interface_reference);
+Result<void> check_invoke_kind(Thread& thread, const Method& method, InvokeKind kind);
 // What invokespecial in `reference.accessor` runs for a method so resolved.
 Result<Method*> select_special(Thread& thread, const MemberReference& reference, Method& resolved);
 

@@ -119,6 +119,7 @@ struct alignas(64) Class {
   bool is_initialized() const { return state.load(std::memory_order_acquire) == ClassState::kInitialized; }
 
   Class& component() const;
+  const Class& innermost_element() const;  // Itself, unless it is an array.
   std::span<Method*> vtable() const {
     return {reinterpret_cast<Method**>(const_cast<Class*>(this) + 1), vtable_length};
   }
@@ -131,6 +132,7 @@ struct alignas(64) Class {
 
   // Declared here; null if not.
   Method* find_method(std::string_view method_name, std::string_view descriptor) const;
+  Method* find_method(uint32_t member_hash, std::string_view method_name, std::string_view descriptor) const;
   Field* find_field(std::string_view field_name, std::string_view descriptor) const;
 
   // What a virtual or interface call of `resolved` runs on an instance of this linked class. Null if this

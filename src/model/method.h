@@ -14,7 +14,6 @@ struct MethodInfo;
 }
 struct CompiledCode;
 struct MethodBody;
-struct MethodProfile;
 
 // How a call whose resolved method is this one finds its target, unless it is static or invokespecial.
 enum class Dispatch : uint8_t { kDirect, kVirtual, kInterface };
@@ -54,7 +53,7 @@ struct Method {
   bool changes_current_thread : 1 = false;
   bool is_scoped : 1 = false;
 
-  std::atomic<bool> is_overridden = false;  // By a method of some loaded class; set under hierarchy_mutex().
+  std::atomic<bool> is_overridden = false;  // By some loaded class. Never set for an interface's method.
 
   std::string_view name() const;
   std::string_view descriptor() const;
@@ -66,6 +65,9 @@ struct Method {
   // Makes the body at first use. Never reaches a safepoint. The holder must be linked.
   MethodBody& body();
 };
+
+// Whether the class file's code for it has jsr, which its body does not.
+bool uses_subroutines(const Method& method);
 
 // The Method of a handle intrinsic, which has a descriptor of its own.
 struct HandleIntrinsicMethod : Method {

@@ -9,6 +9,8 @@
 
 namespace bromo {
 
+class Profile;
+
 // What a frame runs: a method's code with its constant pool, and what execution has learnt about it.
 // Native methods have one too, with no bytecode and with their arguments as locals.
 struct MethodBody {
@@ -28,7 +30,7 @@ struct MethodBody {
 
   std::atomic<const void*> native_function = nullptr;  // Null until bound.
   std::atomic<CompiledCode*> compiled = nullptr;
-  std::atomic<MethodProfile*> profile = nullptr;
+  std::atomic<Profile*> profile = nullptr;
 
   ConstantPool* constants = nullptr;
   classfile::Code code;  // With subroutines inlined.

@@ -15,6 +15,9 @@ void stop_the_world(FunctionRef<void(const gc::WorldStopped&)> operation);
 // another thread has sent an exception.
 Result<void> handle_poll(Thread& thread);
 
+// From now on every poll in Java code fails, and collects. For finding stale references.
+void collect_at_every_poll();
+
 // Makes a stopped thread throw at its next poll in Java code.
 void send_exception(const gc::WorldStopped& world, Thread& target, Ref exception);
 

@@ -3,6 +3,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "runtime/handle.h"
 #include "support/result.h"
@@ -13,6 +14,8 @@ namespace bromo {
 // and a byte that starts no valid sequence stands for the character of its value.
 Result<Handle> new_string(Thread& thread, std::string_view text);
 Result<Handle> new_string(Thread& thread, std::span<const uint16_t> units);
+
+std::vector<uint16_t> text_units(std::string_view text);
 
 Result<Handle> intern_string(Thread& thread, std::string_view text);
 Handle intern_string(Thread& thread, Handle string);

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <sys/types.h>
+
 #include <atomic>
 #include <cstdint>
 #include <vector>
@@ -48,21 +50,39 @@ class Thread : public abi::ThreadState {
     if (stack_limit.load() == abi::kPollArmed) wait_out_safepoint();
   }
 
+  // Sets stack_limit from overflow_limit, unless an exception has been sent. A safepoint.
+  void reset_stack_limit();
+
   Ref* handle_bottom = nullptr;
   Ref* handle_limit = nullptr;
   std::byte* stack_low = nullptr;
   std::byte* stack_high = nullptr;
 
   std::atomic<uint32_t> wakeups = 0;  // The futex word of every wait; see runtime/parking.h.
+  std::atomic<bool> is_asleep = false;
   std::atomic<bool> park_permit = false;
   uint32_t hash_state = 0;
   bool is_daemon = true;
   bool is_throwing_overflow = false;
+  bool is_throwing_out_of_memory = false;
 
   Ref awaited_monitor;           // While blocked on it or waiting in it.
   Ref asynchronous_exception;    // Thrown at the next poll in Java code.
   std::vector<Ref> jni_locks;    // One for each MonitorEnter in force.
   std::vector<Ref*> jni_frames;  // handle_top at each PushLocalFrame in force.
+
+  // A deleted local reference, which the same native call may use again.
+  struct JniHole {
+    Ref* slot;
+    const std::byte* native_frame;
+  };
+  std::vector<JniHole> jni_holes;
+
+  // For the management beans.
+  pid_t os_id = 0;
+  clockid_t cpu_clock = 0;
+  uint64_t blocked_count = 0;
+  uint64_t waited_count = 0;
 
  private:
   void wait_out_safepoint();

@@ -32,6 +32,7 @@ void wait_for_other_threads(Thread& thread);
 
 // Null unless it is alive.
 Thread* thread_of(Ref java_thread);
+ThreadStatus status_of(const Thread& thread);
 void set_status(Thread& thread, ThreadStatus status);
 
 // All attached threads. Those with a null carrier_thread are the VM's own.

@@ -1,0 +1,36 @@
+#pragma once
+
+// The low end of a thread's stack, which Java code may not use:
+//
+//   stack_low | always free | for throwing | for native code | for @ReservedStackAccess | overflow_limit
+
+#include <cstddef>
+
+#include "runtime/thread.h"
+#include "support/result.h"
+
+namespace bromo {
+
+// Added to the size of each stack that the VM creates.
+inline constexpr size_t kStackReserve = 128 * kKiB;
+
+// Measures the calling thread's stack and sets its limits.
+void set_up_stack(Thread& thread);
+
+// For C++ that recurses or calls Java: StackOverflowError if the stack is used up.
+Result<void> check_stack(Thread& thread);
+// The same for a Java frame at `sp`.
+Result<void> check_stack_at(Thread& thread, const std::byte* sp);
+
+// Lets Java code go beyond the limit, to construct a StackOverflowError. Both ends are safepoints.
+class OverflowHeadroom {
+ public:
+  explicit OverflowHeadroom(Thread& thread);
+  ~OverflowHeadroom();
+  OverflowHeadroom(const OverflowHeadroom&) = delete;
+
+ private:
+  Thread& thread_;
+};
+
+}  // namespace bromo
