@@ -78,7 +78,7 @@ Parser::Status Parser::parse_attributes(Reader& from, Declaration& declaration,
 
     if (attribute == Attribute::kSignature) {
       const uint16_t index = contents.u2();
-      if (!is_text(index)) return reject("Invalid constant pool index {} in Signature attribute", index);
+      if (!is_text(index)) return reject("Invalid Signature attribute at constant pool index {}", index);
     } else if (attribute == Attribute::kRuntimeVisibleAnnotations) {
       declaration.vm_annotations = find_vm_annotations(contents);
     } else {

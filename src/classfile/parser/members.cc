@@ -112,10 +112,12 @@ Parser::Status Parser::parse_member_header(std::string_view kind, MemberInfo& me
   member.name_index = in_.u2();
   member.descriptor_index = in_.u2();
   member.attributes_offset = offset_of(in_.position());
-  if (!is_text(member.name_index))
-    return reject("Invalid constant pool index {} for {} name", member.name_index, kind);
-  if (!is_text(member.descriptor_index))
-    return reject("Invalid constant pool index {} for {} signature", member.descriptor_index, kind);
+  const auto refuse = [&](uint16_t index, std::string_view part) {
+    return reject("{} constant pool index {} for {} {}", kind == "field" ? "Invalid" : "Illegal", index, kind,
+                  part);
+  };
+  if (!is_text(member.name_index)) return refuse(member.name_index, "name");
+  if (!is_text(member.descriptor_index)) return refuse(member.descriptor_index, "signature");
   member.hash = member_hash(text(member.name_index), text(member.descriptor_index));
   return {};
 }
@@ -284,7 +286,7 @@ Parser::Status Parser::check_local_variable(Attribute table, const LocalVariable
   const uint32_t start = variable.start;
   const uint32_t length = variable.length;
   const uint32_t slot = variable.slot;
-  if (start >= code_length) return reject("Invalid pc {} in {}", start, table_name());
+  if (start >= code_length) return reject("Invalid start_pc {} in {}", start, table_name());
   if (start + length > code_length) return reject("Invalid length {} in {}", length, table_name());
   TRY(check_field_name(name));
   unsigned slots = 1;

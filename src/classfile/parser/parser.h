@@ -132,7 +132,9 @@ class Parser {
   template <typename T>
   Result<std::span<const T>, Rejected> whole_table(Attribute attribute, Reader contents) {
     const size_t length = contents.remaining();
-    if (length < 2 || length != 2 + contents.u2() * sizeof(T)) return wrong_length(attribute, length);
+    if (length < 2 || length != 2 + contents.u2() * sizeof(T)) {
+      return reject("{} attribute has wrong length", rules_for(attribute).name);
+    }
     return contents.entries<T>(contents.remaining() / sizeof(T));
   }
 
