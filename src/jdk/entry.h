@@ -28,6 +28,25 @@ namespace bromo {
 inline jobject to_jobject(Handle handle) { return reinterpret_cast<jobject>(handle.slot()); }
 inline Handle to_handle(jobject object) { return Handle(reinterpret_cast<Ref*>(object)); }
 
+// Makes the thread of `env` run while it lasts. In a JNI critical region the thread is running already.
+class NativeCaller {
+ public:
+  explicit NativeCaller(JNIEnv* env)
+      : thread(Thread::from_jni_env(env)),
+        was_safe_(thread.activity.load(std::memory_order_relaxed) == abi::Activity::kSafe) {
+    if (was_safe_) thread.become_running();
+  }
+  ~NativeCaller() {
+    if (was_safe_) thread.become_safe();
+  }
+  NativeCaller(const NativeCaller&) = delete;
+
+  Thread& thread;
+
+ private:
+  bool was_safe_;
+};
+
 // One visit from native code. The thread runs meanwhile, and the handles that it makes are freed at the end.
 // An exception that was pending is set aside, and comes back unless another is thrown.
 class VmVisit {
@@ -36,7 +55,7 @@ class VmVisit {
   ~VmVisit();
   VmVisit(const VmVisit&) = delete;
 
-  Thread& thread() const { return thread_; }
+  Thread& thread() const { return caller_.thread; }
 
   // A result in its C form. An object becomes a local reference of the caller, a class that of its mirror,
   // and a failure zero. This ends the visit's work: it may free the handles.
@@ -52,9 +71,9 @@ class VmVisit {
   }
 
  private:
-  void free_handles();
+  void finish();
 
-  Thread& thread_;
+  NativeCaller caller_;
   Ref* callers_top_;
   Handle earlier_exception_;
 };
@@ -77,6 +96,12 @@ inline JNIEnv* current_env() { return env_of(*Thread::current()); }
 
 // Throws the UnsupportedOperationException of an entry point that this VM lacks.
 Thrown throw_unsupported(Thread& thread, std::string_view entry_point);
+
+// Exports an entry point that does only that.
+#define BROMO_UNSUPPORTED(name)                                                                      \
+  JVM_EXPORT jobject name(JNIEnv* env) {                                                             \
+    return enter(env, [](Thread& thread) { return Result<Ref>(throw_unsupported(thread, #name)); }); \
+  }
 
 // Entry<function>::call takes a JNIEnv* where `function` takes a Thread&.
 template <auto function>
