@@ -142,7 +142,7 @@ JVM_EXPORT jobject JVM_NewMultiArray(JNIEnv* env, Handle element, Handle dimensi
     if (!element || !dimensions) return throw_new(thread, kNullPointerException);
     const std::span<const int32_t> given = array_elements<int32_t>(*dimensions);
     if (given.empty() || given.size() > classfile::kMaxArrayDimensions) {
-      return throw_new(thread, kIllegalArgumentException, "Wrong number of dimensions");
+      return throw_new(thread, kIllegalArgumentException);
     }
     const std::vector<int32_t> lengths(given.begin(), given.end());
     for (const int32_t length : lengths) {

@@ -32,11 +32,9 @@ Result<JavaValue> convert_argument(Thread& thread, Ref argument, const Class& pa
 // A null receiver is that of a static method.
 Result<JavaValue> invoke(Thread& thread, Method& method, Handle receiver, Ref parameter_types,
                          Ref arguments) {
-  const int32_t expected = array_length(parameter_types);
   const int32_t given = arguments ? array_length(arguments) : 0;
-  if (given != expected) {
-    return throw_new(thread, kIllegalArgumentException, "wrong number of arguments: {} expected: {}", given,
-                     expected);
+  if (given != array_length(parameter_types)) {
+    return throw_new(thread, kIllegalArgumentException, "wrong number of arguments");
   }
 
   std::vector<JavaValue> values;

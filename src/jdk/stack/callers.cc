@@ -15,7 +15,8 @@ bool is_go_between(const Method& method) {
          (method.holder == library::classes.method && method.name() == "invoke");
 }
 
-// Such a method holds the bindings as its first parameter for as long as they are in force.
+// Such a method holds the bindings as its first parameter for as long as they are in force. It calls
+// Thread.ensureMaterializedForStackWalk, so the compiler leaves it to the interpreter.
 bool binds_scoped_values(const Method& method) {
   const Class& holder = *method.holder;
   return (&holder == library::classes.thread || holder.name == "java/lang/ScopedValue$Carrier") &&
@@ -52,10 +53,6 @@ JVM_EXPORT jobject JVM_LatestUserDefinedLoader(JNIEnv* env) {
     return found != nullptr ? loader_object(thread, *found) : Handle();
   });
 }
-
-// A method that calls this is never compiled, which keeps its locals where the search below can read them.
-JVM_EXPORT void JVM_EnsureMaterializedForStackWalk_func(JNIEnv* /*env*/, Handle /*thread*/,
-                                                        Handle /*value*/) {}
 
 JVM_EXPORT jobject JVM_FindScopedValueBindings(JNIEnv* env, Handle /*thread_class*/) {
   return enter(env, [&](Thread& thread) {

@@ -4,76 +4,17 @@
 #include <vector>
 
 #include "jdk/entry.h"
-#include "jdk/stack/stack_trace.h"
+#include "jdk/stack/thread_sample.h"
 #include "loading/library_objects.h"
 #include "loading/loader.h"
 #include "runtime/fields.h"
 #include "runtime/safepoint.h"
-#include "runtime/threads.h"
 #include "support/vm_options.h"
 
 namespace bromo {
 namespace {
 
 using library::fields;
-
-enum class HiddenFrames : uint8_t { kOmit, kKeep };
-
-// The ordinals of ThreadSnapshot.BlockerLockType.
-enum class Blocker : int32_t { kParkedFor, kWaitingToLock, kWaitingOn };
-
-struct HeldLock {
-  Handle object;
-  int32_t depth;  // Of the frame that took it; -1 for JNI's.
-};
-
-struct ThreadSample {
-  std::vector<TracePoint> points;
-  std::vector<HeldLock> locks;
-  ThreadStatus status = ThreadStatus::kNew;
-  Handle blocked_on;
-  Blocker blocker = Blocker::kParkedFor;
-};
-
-// Null unless the thread is alive. Leaves handles that keep the points' classes loaded.
-std::optional<ThreadSample> sample(const gc::WorldStopped& /*world*/, Thread& self, Ref java_thread,
-                                   HiddenFrames hidden, size_t depth_limit = 0) {
-  Thread* target = java_thread ? thread_of(java_thread) : nullptr;
-  if (target == nullptr) return std::nullopt;
-
-  ThreadSample result;
-  for_each_activation(*target, [&](const Activation& activation) {
-    if (hidden == HiddenFrames::kOmit && is_hidden_in_traces(*activation.method)) return true;
-    result.points.push_back(TracePoint::of(activation));
-    return result.points.size() != depth_limit;
-  });
-  for (const Class* type : unloadable_classes(result.points)) mirror_of(self, *type);
-  return result;
-}
-
-void sample_locks(Thread& self, Ref java_thread, ThreadSample& result) {
-  Thread& target = *thread_of(java_thread);
-  int32_t depth = 0;
-  for_each_activation(target, [&](const Activation& activation) {
-    if (is_hidden_in_traces(*activation.method)) return true;
-    for (uint32_t i = activation.lock_count; i-- > 0;) {
-      const Ref object = target.lock_stack[activation.first_lock + i].object;
-      if (object != target.awaited_monitor) result.locks.push_back({Handle(self, object), depth});
-    }
-    ++depth;
-    return true;
-  });
-  for (const Ref object : target.jni_locks) result.locks.push_back({Handle(self, object), -1});
-
-  // A virtual thread that is bound to its own OS thread has a holder too.
-  result.status = ThreadStatus{get(get(java_thread, fields.thread_holder), fields.thread_holder_status)};
-  if (target.awaited_monitor) {
-    result.blocked_on = Handle(self, target.awaited_monitor);
-    result.blocker = result.status == ThreadStatus::kBlocked ? Blocker::kWaitingToLock : Blocker::kWaitingOn;
-  } else {
-    result.blocked_on = Handle(self, get(java_thread, fields.thread_park_blocker));
-  }
-}
 
 Result<Handle> trace_or_null(Thread& thread, const std::optional<ThreadSample>& taken) {
   return taken ? new_stack_trace(thread, taken->points) : Handle();
@@ -95,8 +36,8 @@ JVM_EXPORT jobject JVM_GetStackTrace(JNIEnv* env, Handle java_thread) {
   return enter(env, [&](Thread& thread) {
     std::optional<ThreadSample> taken;
     stop_the_world([&](const gc::WorldStopped& world) {
-      taken = sample(world, thread, *java_thread, HiddenFrames::kOmit,
-                     static_cast<size_t>(vm_options().max_java_stack_trace_depth));
+      taken = sample_thread(world, thread, *java_thread, HiddenFrames::kOmit,
+                            static_cast<size_t>(vm_options().max_java_stack_trace_depth));
     });
     return trace_or_null(thread, taken);
   });
@@ -107,7 +48,7 @@ JVM_EXPORT jobject JVM_DumpThreads(JNIEnv* env, Handle /*thread_class*/, Handle 
     std::vector<std::optional<ThreadSample>> samples(array_length(*java_threads));
     stop_the_world([&](const gc::WorldStopped& world) {
       for (size_t i = 0; i < samples.size(); ++i) {
-        samples[i] = sample(world, thread, gc::load_element(*java_threads, i), HiddenFrames::kKeep);
+        samples[i] = sample_thread(world, thread, gc::load_element(*java_threads, i), HiddenFrames::kKeep);
       }
     });
     Class* trace_type = TRY(array_class_of(thread, *library::classes.trace_element));
@@ -120,7 +61,7 @@ JVM_EXPORT jobject JVM_CreateThreadSnapshot(JNIEnv* env, Handle java_thread) {
   return enter(env, [&](Thread& thread) -> Result<Handle> {
     std::optional<ThreadSample> taken;
     stop_the_world([&](const gc::WorldStopped& world) {
-      taken = sample(world, thread, *java_thread, HiddenFrames::kOmit);
+      taken = sample_thread(world, thread, *java_thread, HiddenFrames::kOmit);
       if (taken) sample_locks(thread, *java_thread, *taken);
     });
     if (!taken) return Handle();
