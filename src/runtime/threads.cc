@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <memory>
+#include <mutex>
 
 #include "model/root_table.h"
 #include "runtime/allocation.h"
@@ -30,6 +31,8 @@ constexpr size_t kLongestNativeName = 15;
 constexpr std::string_view kGroupAndName = "(Ljava/lang/ThreadGroup;Ljava/lang/String;)V";
 
 std::atomic<uint32_t> non_daemon_count = 0;
+constinit std::mutex counts_mutex;
+ThreadCounts counts;
 Ref* system_group = nullptr;
 Ref* main_group = nullptr;
 
@@ -48,6 +51,16 @@ void count_as_started(Thread& thread, bool daemon) {
   set_status(thread, ThreadStatus::kRunnable);
   thread.is_daemon = daemon;
   if (!daemon) ++non_daemon_count;
+  const std::lock_guard lock(counts_mutex);
+  ++counts.started;
+  counts.daemons += daemon ? 1 : 0;
+  counts.peak = std::max(counts.peak, ++counts.live);
+}
+
+void count_as_ended(const Thread& thread) {
+  const std::lock_guard lock(counts_mutex);
+  --counts.live;
+  counts.daemons -= thread.is_daemon ? 1 : 0;
 }
 
 void retire(Thread& thread) {
@@ -116,6 +129,7 @@ Result<void> start(Thread& thread, Handle java_thread, void (*run)(Thread&)) {
   if (spawn(std::move(launch), stack_size) == 0) return {};
   set_status(*started, ThreadStatus::kNew);
   set(*java_thread, fields.thread_eetop, 0);
+  count_as_ended(*started);
   retire(*started);
   return throw_no_thread(thread);
 }
@@ -144,6 +158,7 @@ void end_java_thread(Thread& thread) {
   if (thread.pending_exception) report_uncaught_exception(thread, self);
   if (!call_virtual(thread, *classes.thread, "exit", "()V", {self}).ok()) take_exception(thread);
   release_jni_locks(thread);
+  count_as_ended(thread);
 
   const MonitorScope joiners(thread, self);
   set_status(thread, ThreadStatus::kTerminated);
@@ -221,6 +236,16 @@ void wait_for_other_threads(Thread& thread) {
   const SafeScope safe(thread);
   for (uint32_t count = non_daemon_count; count > own; count = non_daemon_count)
     futex_wait(non_daemon_count, count);
+}
+
+ThreadCounts thread_counts() {
+  const std::lock_guard lock(counts_mutex);
+  return counts;
+}
+
+void reset_peak_thread_count() {
+  const std::lock_guard lock(counts_mutex);
+  counts.peak = counts.live;
 }
 
 Thread* thread_of(Ref java_thread) {

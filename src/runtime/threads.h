@@ -30,6 +30,16 @@ Result<void> create_main_java_thread(Thread& thread);
 // Returns once `thread` is the only Java thread that is not a daemon.
 void wait_for_other_threads(Thread& thread);
 
+// Of Java threads.
+struct ThreadCounts {
+  uint64_t started = 0;
+  uint32_t live = 0;
+  uint32_t daemons = 0;
+  uint32_t peak = 0;
+};
+ThreadCounts thread_counts();
+void reset_peak_thread_count();
+
 // Null unless it is alive.
 Thread* thread_of(Ref java_thread);
 ThreadStatus status_of(const Thread& thread);
