@@ -6,7 +6,7 @@
 
 #include "support/bits.h"
 
-// The -XX options form one table in three parts: vm_options.h, heap_options.h and compiler_options.h.
+// The -XX options form one table in four parts: {vm,heap,compiler,log}_options.h.
 // A row yields a struct's field, its parser, its line in -XX:+PrintFlagsFinal and its entry in
 // docs/options.md. There are three kinds of row:
 //

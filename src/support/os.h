@@ -15,6 +15,9 @@ namespace bromo {
 int processor_count();
 size_t physical_memory();
 
+// Lifts the soft limit on open files towards the hard one, which servers count on.
+void raise_open_file_limit();
+
 int64_t monotonic_nanos();
 int64_t wall_clock_nanos();  // Since 1970.
 

@@ -22,6 +22,8 @@
          "Frames that an exception records. 0 records all") \
   NUMBER(int, active_processor_count, ActiveProcessorCount, -1, -1, kAnyInt, \
          "Processors to use. -1 takes the machine's or the container's") \
+  NUMBER(int, auto_box_cache_max, AutoBoxCacheMax, 127, 0, kAnyInt, "Largest `Integer` that boxing shares") \
+  FLAG(max_fd_limit, MaxFDLimit, true, "Raise the limit on open files at start") \
   FLAG(use_container_support, UseContainerSupport, true, "Follow cgroup limits on memory and processors") \
   FLAG(stack_trace_in_throwable, StackTraceInThrowable, true, "Record stack traces in exceptions") \
   FLAG(show_code_details_in_exception_messages, ShowCodeDetailsInExceptionMessages, true, \
@@ -94,7 +96,7 @@ struct VmOptions {
 
 VmOptions& vm_options();
 
-// Fills all three parts of the table and sets up logging, from JAVA_TOOL_OPTIONS, `arguments` and
+// Fills all parts of the table and sets up logging, from JAVA_TOOL_OPTIONS, `arguments` and
 // _JAVA_OPTIONS in that order. The error is text for stderr, without a final newline.
 Result<void, std::string> parse_options(std::span<const std::string_view> arguments,
                                         bool ignore_unrecognized);
