@@ -18,19 +18,27 @@ void MacroAssembler::load_class(Reg64 id, Reg64 object) {
   and_(id.cvt32(), header::kClassMask);
 }
 
+void MacroAssembler::to_class_id(Reg64 record) {
+  sub(record, r12);
+  sub(record.cvt32(), static_cast<uint32_t>(kClassRegion.start));
+}
+
 void MacroAssembler::load_mirror(Reg64 mirror, Reg64 id) {
   mov(mirror, qword[class_field(id, offsetof(Class, mirror))]);
   mov(mirror.cvt32(), dword[mirror]);
 }
 
 void MacroAssembler::compare_class(const Address& slot, ClassOperand type) {
-  if (type.known() != nullptr) return cmp(slot, bits_of(*type.known()));
-  cmp(slot, type.id().cvt32());
+  if (type.known() == nullptr) return cmp(slot, type.id().cvt32());
+  cmp(slot, INT32_MAX);  // Keeps the immediate four bytes wide, however small the id.
+  rewrite(offset() - sizeof(ClassId), bits_of(*type.known()), sizeof(ClassId));
+  class_id_emitted(*type.known());
 }
 
 void MacroAssembler::store_header(Reg64 object, ClassOperand type) {
-  if (type.known() != nullptr) return mov(dword[object_field(object, 0)], bits_of(*type.known()));
-  mov(dword[object_field(object, 0)], type.id().cvt32());
+  if (type.known() == nullptr) return mov(dword[object_field(object, 0)], type.id().cvt32());
+  mov(dword[object_field(object, 0)], bits_of(*type.known()));
+  class_id_emitted(*type.known());
 }
 
 void MacroAssembler::claim(Reg64 new_top, Label& slow) {
@@ -170,7 +178,6 @@ void MacroAssembler::find_supertype(Reg64 slot, Reg64 id, ClassOperand type, Lab
   add(slot.cvt32(), id.cvt32());
   compare_class(dword[class_field(slot, offsetof(SupertypeSlot, type))], type);
 
-  // `absent` may not outlive this call, so the jump to it stays in line.
   Label found;
   jump_if(Cc::kEqual, found, Reach::kShort);
   cmp(dword[class_field(slot, offsetof(SupertypeSlot, type))], 0);
@@ -223,8 +230,7 @@ void MacroAssembler::select_interface(Reg64 method, Reg64 id, const Class& inter
 void MacroAssembler::select_interface(Reg64 method, Reg64 id, Reg64 interface, Reg64 scratch,
                                       Label& missing) {
   mov(interface, qword[method + offsetof(Method, holder)]);
-  sub(interface, r12);
-  sub(interface.cvt32(), static_cast<uint32_t>(kClassRegion.start));
+  to_class_id(interface);
   find_supertype(scratch, id, interface, missing);
   movsxd(scratch, dword[class_field(scratch, offsetof(SupertypeSlot, methods))]);
   add(scratch, r12);

@@ -44,6 +44,7 @@ class MacroAssembler : public Assembler {
 
   // Faults on null. `id` may be `object`.
   void load_class(Reg64 id, Reg64 object);
+  void to_class_id(Reg64 record);            // From a Class*, in place.
   void load_mirror(Reg64 mirror, Reg64 id);  // `mirror` may be `id`.
 
   // The slow paths call kNewInstance and kNewArray. The class has no finaliser. A negative length goes to
@@ -65,6 +66,7 @@ class MacroAssembler : public Assembler {
   // Releases the top of the lock stack. It cannot fail, and is no safepoint.
   void unlock_top(Reg64 scratch1, Reg64 scratch2);
 
+  void compare_class(const Address& slot, ClassOperand type);
   // Falls through if the class `id` is a subtype of `type`. A known type that is in_display needs no scratch.
   void check_subtype(Reg64 id, ClassOperand type, Reg64 scratch, Label& no);
 
@@ -102,8 +104,11 @@ class MacroAssembler : public Assembler {
   // Java's cast of a float or double to the int or long `result`. `scratch` is an xmm register to spare.
   void truncate(const Xbyak::Reg32e& result, Xmm value, bool is_double, Xmm scratch);
 
+ protected:
+  // Called just after each instruction that ends in the id of a known class.
+  virtual void class_id_emitted(const Class& /*type*/) {}
+
  private:
-  void compare_class(const Address& slot, ClassOperand type);
   void store_header(Reg64 object, ClassOperand type);
   // Takes the words from `result`, the buffer's top, up to `new_top`.
   void claim(Reg64 new_top, Label& slow);
