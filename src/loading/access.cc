@@ -14,7 +14,7 @@ namespace bromo {
 namespace {
 
 std::string describe_module(Thread& thread, const Module& module) {
-  if (module.is_named()) return "module " + module.name;
+  if (module.is_named()) return fmt::format("module {}", module.name);
   return fmt::format("unnamed module @{:#x}", *module.object ? identity_hash(thread, *module.object) : 0);
 }
 

@@ -56,9 +56,7 @@ Class& build_array_class(Class& component, std::span<Class* const> supertypes) {
   type.is_cloneable = true;
   type.package = component.package;
   type.super = classes.object;
-  type.interfaces = group.make_array<Class*>(2);
-  type.interfaces[0] = classes.cloneable;
-  type.interfaces[1] = classes.serializable;
+  type.interfaces = group.copy<Class*>(std::array{classes.cloneable, classes.serializable});
   std::copy(vtable.begin(), vtable.end(), type.vtable().begin());
   type.state = ClassState::kInitialized;
   return type;

@@ -13,6 +13,7 @@
 #include "loading/loader.h"
 #include "loading/unloading.h"
 #include "model/constant_pool.h"
+#include "model/image_state.h"
 #include "model/library.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitors.h"
@@ -25,6 +26,8 @@ namespace {
 
 using classfile::ClassFile;
 using classfile::external_class_name;
+
+BROMO_IMAGE_STATE std::atomic<uint64_t> hidden_count = 0;
 
 // Marks a class whose supertypes this thread is loading. Meeting it again means that it is its own ancestor.
 class Deriving {
@@ -102,7 +105,6 @@ class Definer {
   Result<void> choose_name() {
     name_ = definition_.name.empty() ? file_->name() : definition_.name;
     if (definition_.hidden) {
-      static std::atomic<uint64_t> hidden_count = 0;
       name_ += fmt::format("+{:#018x}", ++hidden_count);
     } else if (name_ != file_->name()) {
       return throw_new(thread_, kNoClassDefFoundError, "{} (wrong name: {})", name_, file_->name());
@@ -194,8 +196,7 @@ class Definer {
     type.is_hidden = definition_.hidden;
     type.is_privileged = definition_.privileged || is_boot_or_platform(loader_);
     type.nest_host = definition_.nest_host;
-    type.interfaces = group.make_array<Class*>(file->interfaces().size());
-    std::copy_n(supertypes_.begin(), type.interfaces.size(), type.interfaces.begin());
+    type.interfaces = group.copy<Class*>(std::span(supertypes_).first(file->interfaces().size()));
     type.is_cloneable = std::any_of(supertypes_.begin(), supertypes_.end(),
                                     [](const Class* other) { return other->is_cloneable; });
     if (super_ != nullptr) {
@@ -219,7 +220,7 @@ class Definer {
   static void adopt(std::unique_ptr<ClassGroup> group, const Class& type) {
     group->anchor = type.mirror;
     const std::lock_guard lock(loading_mutex());
-    class_owners().hidden_groups.push_back(std::move(group));
+    unloadable_owners().hidden_groups.push_back(std::move(group));
   }
 
   Result<Class*> publish(Class& type, Handle mirror) {
@@ -232,7 +233,7 @@ class Definer {
     }
     if (definition_.from_boot_path) {
       const std::lock_guard lock(loading_mutex());
-      if (package_->boot_location.empty()) package_->boot_location = definition_.source;
+      if (package_->boot_location.empty()) package_->boot_location = loader_.group.copy(definition_.source);
     }
     count_loaded_class();
     BROMO_LOG(kInfo, LogTag::kClassLoad, "{} source: {}", type.external_name(), definition_.source);

@@ -19,7 +19,7 @@ const Module* boot_module_of(std::string_view name) {
   if (!is_base_module_defined()) return &base_module();
   Loader& loader = boot_loader();
   const std::lock_guard lock(loading_mutex());
-  const Package* const package = loader.find_package(classfile::package_of(name));
+  const Package* const package = loader.packages.find(classfile::package_of(name));
   return package != nullptr && package->module->is_named() ? package->module : nullptr;
 }
 
@@ -27,7 +27,7 @@ Result<Class*> find_on_boot_path(Thread& thread, std::string_view name) {
   if (!classfile::is_class_name(name)) return nullptr;
   const Module* const module = boot_module_of(name);
   const std::optional<BootClassBytes> found =
-      read_boot_class(thread, module != nullptr ? std::string_view(module->name) : "", name);
+      read_boot_class(thread, module != nullptr ? module->name : "", name);
   if (!found) return nullptr;
   ClassDefinition definition;
   definition.loader = &boot_loader();

@@ -30,14 +30,15 @@ Agreements::iterator agreement_of(Agreements& agreements, const Loader& loader) 
 
 size_t join(Agreements& agreements, const Loader& loader, std::string_view name) {
   const auto index = static_cast<size_t>(agreement_of(agreements, loader) - agreements.begin());
-  if (index == agreements.size()) agreements.push_back({loader.find(name), {&loader}});
+  if (index == agreements.size()) agreements.push_back({loader.classes.find(name), {&loader}});
   return index;
 }
 
 bool constrain(std::string_view name, const Loader& first, const Loader& second) {
   if (is_protected_name(name)) return true;
   const std::lock_guard lock(loading_mutex());
-  if (const Class* one = first.find(name), *other = second.find(name); one != nullptr && other != nullptr)
+  if (const Class* one = first.classes.find(name), *other = second.classes.find(name);
+      one != nullptr && other != nullptr)
     return one == other;
 
   Agreements& agreements = immortal<Constraints>()[std::string(name)];

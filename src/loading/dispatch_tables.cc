@@ -135,9 +135,7 @@ Result<Displacement> make_interface_table(Thread& thread, Class& type, Class& in
   }
   if (inherited != nullptr && std::equal(table.begin(), table.end(), inherited))
     return inherited_slot->methods;
-  const std::span<Method*> stored = type.arena->make_array<Method*>(table.size());
-  std::copy(table.begin(), table.end(), stored.begin());
-  return displacement_of(stored.data());
+  return displacement_of(type.arena->copy<Method*>(table).data());
 }
 
 }  // namespace

@@ -7,6 +7,7 @@
 #include "loading/loader.h"
 #include "loading/unloading.h"
 #include "model/field.h"
+#include "model/image_state.h"
 #include "model/library.h"
 #include "runtime/services.h"
 #include "support/format.h"
@@ -17,7 +18,7 @@ namespace {
 using library::classes;
 using library::fields;
 
-bool loading_library = true;
+BROMO_IMAGE_STATE bool loading_library = true;
 
 struct ClassRow {
   Class** type;

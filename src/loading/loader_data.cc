@@ -3,6 +3,8 @@
 #include "classfile/descriptor.h"
 #include "loading/constraints.h"
 #include "loading/loader.h"
+#include "model/image_state.h"
+#include "model/root_table.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
 #include "runtime/metadata_roots.h"
@@ -16,8 +18,15 @@ using library::fields;
 
 constinit std::mutex mutex;
 
+BROMO_IMAGE_STATE std::array<Loader*, static_cast<size_t>(Loader::Kind::kCustom)> builtin_loaders{};
+
 Loader& add_loader(Loader::Kind kind, Ref object) {
-  return *class_owners().loaders.emplace_back(std::make_unique<Loader>(kind, object));
+  if (kind == Loader::Kind::kCustom)
+    return *unloadable_owners().loaders.emplace_back(std::make_unique<Loader>(kind, object));
+  Loader*& builtin = builtin_loaders[static_cast<size_t>(kind)];
+  if (builtin != nullptr) return add_loader(Loader::Kind::kCustom, object);  // Reflection can make a second.
+  builtin = MetadataArena(false).make<Loader>(kind, object);
+  return *builtin;
 }
 
 Loader::Kind kind_of(const Class& loader_class) {
@@ -33,38 +42,29 @@ Loader::Kind kind_of(const Class& loader_class) {
 
 std::mutex& loading_mutex() { return mutex; }
 
-ClassOwners& class_owners() { return immortal<ClassOwners>(); }
+UnloadableOwners& unloadable_owners() { return immortal<UnloadableOwners>(); }
+
+void for_each_loader(FunctionRef<void(Loader&)> visit) {
+  for (Loader* loader : builtin_loaders) {
+    if (loader != nullptr) visit(*loader);
+  }
+  for (const auto& loader : unloadable_owners().loaders) visit(*loader);
+}
 
 Loader::Loader(Kind loader_kind, Ref object) : kind(loader_kind), group(loader_kind == Kind::kCustom) {
   group.anchor = group.new_root(object);
-  unnamed_module.id = new_module_id();
-  unnamed_module.loader = this;
-  unnamed_module.object = group.new_root(object ? get(object, fields.class_loader_unnamed_module) : Ref());
+  if (object) store_root(unnamed_module.object, get(object, fields.class_loader_unnamed_module));
 }
 
 Ref Loader::object() const { return gc::load_root(group.anchor); }
 
-Class* Loader::find(std::string_view name) const {
-  const auto found = classes.find(name);
-  return found != classes.end() ? found->second : nullptr;
-}
-
-Package* Loader::find_package(std::string_view name) const {
-  const auto found = packages.find(name);
-  return found != packages.end() ? found->second.get() : nullptr;
-}
-
 Package& Loader::add_package(std::string_view name, Module& module) {
-  auto package = std::make_unique<Package>();
-  package->name = name;
-  package->module = &module;
-  const std::string_view key = package->name;
-  return *packages.emplace(key, std::move(package)).first->second;
+  return packages.add(*group.make<Package>(module, name));
 }
 
 Loader& boot_loader() {
-  static Loader& loader = add_loader(Loader::Kind::kBoot, Ref());
-  return loader;
+  Loader* const loader = builtin_loaders[static_cast<size_t>(Loader::Kind::kBoot)];
+  return loader != nullptr ? *loader : add_loader(Loader::Kind::kBoot, Ref());
 }
 
 Loader& loader_of(Ref class_loader) {
@@ -95,7 +95,7 @@ Class* find_loaded_class(Loader& loader, std::string_view name) {
   const size_t dimensions = name.find_first_not_of('[');
   if (dimensions == 0) {
     const std::lock_guard lock(mutex);
-    return loader.find(name);
+    return loader.classes.find(name);
   }
   if (dimensions == std::string_view::npos) return nullptr;
   const std::string_view element = name.substr(dimensions);
@@ -116,8 +116,8 @@ void for_each_class(FunctionRef<void(Class&)> visit) {
     const auto add = [&](const ClassGroup& group) {
       all.insert(all.end(), group.classes.begin(), group.classes.end());
     };
-    for (const auto& loader : class_owners().loaders) add(loader->group);
-    for (const auto& group : class_owners().hidden_groups) add(*group);
+    for_each_loader([&](const Loader& loader) { add(loader.group); });
+    for (const auto& group : unloadable_owners().hidden_groups) add(*group);
   }
   for (Class* type : all) visit(*type);
 }
@@ -127,7 +127,7 @@ Package& package_for(Loader& loader, std::string_view class_name) {
   const bool early = loader.kind == Loader::Kind::kBoot && !is_base_module_defined();
   Module& fallback = early ? base_module() : loader.unnamed_module;
   const std::lock_guard lock(mutex);
-  Package* const known = loader.find_package(name);
+  Package* const known = loader.packages.find(name);
   return known != nullptr ? *known : loader.add_package(name, fallback);
 }
 
@@ -142,9 +142,9 @@ Result<Class*> record_class(Thread& thread, Loader& loader, Class& type) {
   const Class* rival = nullptr;
   {
     const std::lock_guard lock(mutex);
-    if (Class* const existing = loader.find(type.name)) return existing;
+    if (Class* const existing = loader.classes.find(type.name)) return existing;
     rival = settle_constraint(loader, type);
-    if (rival == nullptr) return loader.classes.emplace(type.name, &type).first->second;
+    if (rival == nullptr) return &loader.classes.add(type);
   }
   const std::string_view noun = type.is_interface() ? "interface" : "class";
   return throw_new(

@@ -2,15 +2,17 @@
 
 // What the VM keeps for each class loader. Private to loading/.
 
-#include <tsl/robin_map.h>
+#include <tsl/robin_set.h>
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <string_view>
 #include <vector>
 
 #include "loading/modules.h"
-#include "model/metadata_arena.h"
+#include "model/arena_containers.h"
+#include "support/function_ref.h"
 
 namespace bromo {
 
@@ -24,40 +26,69 @@ struct ClassGroup : MetadataArena {
   static ClassGroup& of(const Class& type) { return *static_cast<ClassGroup*>(type.arena); }
 
   const Ref* anchor = nullptr;  // The root slot of the loader or hidden class. The group dies with it.
-  std::vector<Class*> classes;
+  ArenaVector<Class*> classes{*this};
 
   bool is_dead() const { return unloadable() && !*anchor; }
 };
 
+// Classes or packages, by their names.
+template <typename T>
+class NameTable {
+ public:
+  // An empty robin_set would point outside the arena.
+  explicit NameTable(MetadataArena& arena) : entries_(kFirstBuckets, arena) {}
+
+  T* find(std::string_view name) const {
+    const auto found = entries_.find(name);
+    return found != entries_.end() ? *found : nullptr;
+  }
+  T& add(T& entry) { return **entries_.insert(&entry).first; }
+  auto begin() const { return entries_.begin(); }
+  auto end() const { return entries_.end(); }
+
+ private:
+  static constexpr size_t kFirstBuckets = 8;
+
+  static std::string_view key(std::string_view name) { return name; }
+  static std::string_view key(const T* entry) { return entry->name; }
+  struct Hash {
+    size_t operator()(const auto& one) const { return std::hash<std::string_view>()(key(one)); }
+  };
+  struct SameName {
+    using is_transparent = void;
+    bool operator()(const auto& one, const auto& other) const { return key(one) == key(other); }
+  };
+
+  tsl::robin_set<T*, Hash, SameName, ArenaAllocator<T*>, true> entries_;
+};
+
+// Its tables are guarded by loading_mutex(). A built-in loader lies in metadata itself.
 class Loader {
  public:
   enum class Kind : uint8_t { kBoot, kPlatform, kApplication, kCustom };
 
   Loader(Kind loader_kind, Ref object);
 
-  // All three want loading_mutex() held.
-  Class* find(std::string_view name) const;
-  Package* find_package(std::string_view name) const;
   Package& add_package(std::string_view name, Module& module);
-
   Ref object() const;
 
   const Kind kind;
   ClassGroup group;
-  Module unnamed_module;
-  std::vector<std::unique_ptr<Module>> modules;
-  tsl::robin_map<std::string_view, Class*> classes;  // Defined or initiated.
-  tsl::robin_map<std::string_view, std::unique_ptr<Package>> packages;
+  Module unnamed_module{*this, ""};
+  ArenaVector<Module*> modules{group};
+  NameTable<Class> classes{group};  // Defined or initiated.
+  NameTable<Package> packages{group};
 };
 
-// Everything that holds classes, under loading_mutex().
-struct ClassOwners {
+// What can be unloaded, under loading_mutex().
+struct UnloadableOwners {
   std::vector<std::unique_ptr<Loader>> loaders;
   std::vector<std::unique_ptr<ClassGroup>> hidden_groups;
 };
-ClassOwners& class_owners();
+UnloadableOwners& unloadable_owners();
 
-ModuleId new_module_id();
+// The caller holds loading_mutex().
+void for_each_loader(FunctionRef<void(Loader&)> visit);
 
 // The package of a class that `loader` defines, made if need be.
 Package& package_for(Loader& loader, std::string_view class_name);

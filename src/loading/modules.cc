@@ -6,6 +6,7 @@
 #include "classfile/descriptor.h"
 #include "loading/loader.h"
 #include "loading/loader_data.h"
+#include "model/image_state.h"
 #include "model/root_table.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
@@ -19,14 +20,16 @@ using library::fields;
 
 constexpr std::string_view kBaseName = "java.base";
 
-std::atomic<bool> base_module_defined = false;
+BROMO_IMAGE_STATE std::atomic<uint64_t> module_count = 0;
+BROMO_IMAGE_STATE Module* base = nullptr;
+BROMO_IMAGE_STATE std::atomic<bool> base_module_defined = false;
 
 // Both sets are sorted.
-bool contains(const std::vector<ModuleId>& set, ModuleId id) {
+bool contains(std::span<const ModuleId> set, ModuleId id) {
   return std::binary_search(set.begin(), set.end(), id);
 }
 
-void insert(std::vector<ModuleId>& set, ModuleId id) {
+void insert(ArenaVector<ModuleId>& set, ModuleId id) {
   const auto place = std::lower_bound(set.begin(), set.end(), id);
   if (place == set.end() || *place != id) set.insert(place, id);
 }
@@ -38,12 +41,7 @@ std::string with_slashes(std::string_view package) {
 }
 
 Module& add_module(Loader& loader, std::string_view name) {
-  Module& module = *loader.modules.emplace_back(std::make_unique<Module>());
-  module.id = new_module_id();
-  module.name = name;
-  module.loader = &loader;
-  module.object = loader.group.new_root(Ref());
-  return module;
+  return *loader.modules.emplace_back(loader.group.make<Module>(loader, name));
 }
 
 Result<void> check_module_object(Thread& thread, Handle module, std::string_view role) {
@@ -69,10 +67,11 @@ std::string find_conflict(const Loader& loader, std::string_view name,
     return fmt::format("Module {} is already defined", name);
   }
   for (const std::string& package : packages) {
-    const Package* const other = loader.find_package(package);
+    const Package* const other = loader.packages.find(package);
     if (other == nullptr) continue;
-    const std::string owner =
-        other->module->is_named() ? "another module, " + other->module->name + "," : "the unnamed module";
+    const std::string owner = other->module->is_named()
+                                  ? fmt::format("another module, {},", other->module->name)
+                                  : "the unnamed module";
     return fmt::format("Package {} for module {} is already in {} defined to the class loader",
                        classfile::external_class_name(package), name, owner);
   }
@@ -84,7 +83,7 @@ Result<Package*> package_to_export(Thread& thread, Handle from, std::string_view
   Module* const module = TRY(module_of(thread, from, "from_module"));
   if (!module->is_named() || module->is_open) return nullptr;
   std::unique_lock lock(loading_mutex());
-  Package* const package = module->loader->find_package(with_slashes(package_name));
+  Package* const package = module->loader->packages.find(with_slashes(package_name));
   lock.unlock();
   if (package != nullptr && package->module == module) return package;
   return throw_new(thread, kIllegalArgumentException, "Package {} not found in from_module {}", package_name,
@@ -93,14 +92,19 @@ Result<Package*> package_to_export(Thread& thread, Handle from, std::string_view
 
 }  // namespace
 
-ModuleId new_module_id() {
-  static std::atomic<uint64_t> count = 0;
-  return ModuleId{++count};
-}
+Module::Module(Loader& owner, std::string_view module_name)
+    : id{++module_count},
+      name(owner.group.copy(module_name)),
+      loader(&owner),
+      object(owner.group.new_root(Ref())),
+      reads(owner.group) {}
+
+Package::Package(Module& owner, std::string_view package_name)
+    : name(owner.loader->group.copy(package_name)), module(&owner), exported_to(owner.loader->group) {}
 
 Module& base_module() {
-  static Module& module = add_module(boot_loader(), kBaseName);
-  return module;
+  if (base == nullptr) base = &add_module(boot_loader(), kBaseName);
+  return *base;
 }
 
 bool is_base_module_defined() { return base_module_defined; }
@@ -131,12 +135,12 @@ Result<void> define_module(Thread& thread, Handle module, bool is_open, std::str
   }
   Module& entry = is_base ? base_module() : add_module(loader, name);
   entry.is_open = is_open;
-  entry.version = version;
-  entry.location = location;
+  entry.version = loader.group.copy(version);
+  entry.location = loader.group.copy(location);
   store_root(entry.object, *module);
   set(*module, fields.module_entry, reinterpret_cast<int64_t>(&entry));
   for (const std::string& package : names) {
-    if (loader.find_package(package) == nullptr) loader.add_package(package, entry);
+    if (loader.packages.find(package) == nullptr) loader.add_package(package, entry);
   }
   lock.unlock();
 
@@ -201,24 +205,25 @@ bool is_exported(const Package& package, const Module& to) {
 
 void purge_modules() {
   std::vector<ModuleId> dead;
-  for (const auto& loader : class_owners().loaders) {
-    if (!loader->group.is_dead()) continue;
-    insert(dead, loader->unnamed_module.id);
-    for (const auto& module : loader->modules) insert(dead, module->id);
-  }
+  for_each_loader([&](const Loader& loader) {
+    if (!loader.group.is_dead()) return;
+    dead.push_back(loader.unnamed_module.id);
+    for (const Module* module : loader.modules) dead.push_back(module->id);
+  });
+  std::sort(dead.begin(), dead.end());
   const auto is_dead = [&](ModuleId id) { return contains(dead, id); };
-  for (const auto& loader : class_owners().loaders) {
-    for (const auto& module : loader->modules) std::erase_if(module->reads, is_dead);
-    for (const auto& [name, package] : loader->packages) std::erase_if(package->exported_to, is_dead);
-  }
+  for_each_loader([&](const Loader& loader) {
+    for (Module* module : loader.modules) std::erase_if(module->reads, is_dead);
+    for (Package* package : loader.packages) std::erase_if(package->exported_to, is_dead);
+  });
 }
 
 std::vector<std::string> boot_packages() {
   const Loader& loader = boot_loader();
   const std::lock_guard lock(loading_mutex());
   std::vector<std::string> names;
-  for (const auto& [name, package] : loader.packages) {
-    if (!package->boot_location.empty() && !name.empty()) names.emplace_back(name);
+  for (const Package* package : loader.packages) {
+    if (!package->boot_location.empty() && !package->name.empty()) names.emplace_back(package->name);
   }
   return names;
 }
@@ -226,9 +231,9 @@ std::vector<std::string> boot_packages() {
 std::string boot_package_location(std::string_view package_name) {
   const Loader& loader = boot_loader();
   const std::lock_guard lock(loading_mutex());
-  const Package* const package = loader.find_package(package_name);
+  const Package* const package = loader.packages.find(package_name);
   if (package == nullptr || package->boot_location.empty()) return {};
-  return package->module->location.empty() ? package->boot_location : package->module->location;
+  return std::string(package->module->location.empty() ? package->boot_location : package->module->location);
 }
 
 }  // namespace bromo

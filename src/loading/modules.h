@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "model/arena_containers.h"
 #include "model/class.h"
 #include "runtime/handle.h"
 #include "support/result.h"
@@ -14,29 +15,33 @@ namespace bromo {
 // Names are never reused, unlike addresses, so a module can name another that has since been unloaded.
 enum class ModuleId : uint64_t {};
 
-// Owned by its loader. What can change is guarded by a lock in modules.cc.
+// In its loader's arena. What can change is guarded by the loading mutex.
 struct Module {
-  ModuleId id{};
-  std::string name;  // Empty if unnamed.
-  std::string version;
-  std::string location;
-  Loader* loader = nullptr;
-  Ref* object = nullptr;  // A root slot for the java.lang.Module.
+  Module(Loader& owner, std::string_view module_name);
+
+  ModuleId id;
+  std::string_view name;  // Empty if unnamed.
+  std::string_view version;
+  std::string_view location;
+  Loader* loader;
+  Ref* object;  // A root slot for the java.lang.Module.
   bool is_open = false;
   bool reads_all_unnamed = false;
-  std::vector<ModuleId> reads;
+  ArenaVector<ModuleId> reads;
 
   bool is_named() const { return !name.empty(); }
 };
 
 // A run-time package: one name in one loader.
 struct Package {
-  std::string name;  // With slashes.
-  Module* module = nullptr;
+  Package(Module& owner, std::string_view package_name);
+
+  std::string_view name;  // With slashes.
+  Module* module;
   bool exported_to_all = false;
   bool exported_to_unnamed = false;
-  std::vector<ModuleId> exported_to;
-  std::string boot_location;  // Where the boot loader found its first class; empty until then.
+  ArenaVector<ModuleId> exported_to;
+  std::string_view boot_location;  // Where the boot loader found its first class; empty until then.
 };
 
 // The JVM_* module calls, with their argument checks. Package names have dots or slashes.

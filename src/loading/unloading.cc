@@ -7,6 +7,7 @@
 #include "loading/loader_data.h"
 #include "loading/observer.h"
 #include "model/hierarchy.h"
+#include "model/image_state.h"
 #include "runtime/exceptions.h"
 #include "support/log.h"
 #include "support/vm_options.h"
@@ -17,7 +18,7 @@ namespace {
 // A class's linked part is about as large as its file.
 constexpr size_t kBytesPerFileByte = 2;
 
-std::atomic<uint64_t> loaded_count = 0;
+BROMO_IMAGE_STATE std::atomic<uint64_t> loaded_count = 0;
 std::atomic<uint64_t> unloaded_count = 0;
 
 // Unloadable metadata: what survived the last collection, and what has been asked for since.
@@ -53,7 +54,7 @@ Result<void> make_room_for_metadata(Thread& thread, size_t bytes, bool unloadabl
 }
 
 void unload_dead_classes(const gc::WorldStopped& world) {
-  ClassOwners& owners = class_owners();
+  UnloadableOwners& owners = unloadable_owners();
   std::vector<Class*> dead;
   surviving_bytes = fresh_bytes = 0;
   const auto survey = [&](const ClassGroup& group) {

@@ -1,8 +1,10 @@
 #include "model/library.h"
 
+#include "model/image_state.h"
+
 namespace bromo::library {
 
-constinit LibraryClasses classes;
-constinit LibraryFields fields;
+BROMO_IMAGE_STATE LibraryClasses classes;
+BROMO_IMAGE_STATE LibraryFields fields;
 
 }  // namespace bromo::library

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "model/image_state.h"
 #include "model/root_table.h"
 #include "support/immortal.h"
 
@@ -21,16 +22,24 @@ constexpr size_t kLargestChunk = 64 * kKiB;
 constexpr size_t kMetadataMargin = 64 * kMiB;
 constexpr size_t kClassMargin = 8 * kMiB;
 
+// The first page is skipped, so that offset 0 can mean "none".
+struct RegionUse {
+  size_t carved = kPageSize;
+  std::atomic<size_t> committed = 0;
+};
+
+BROMO_IMAGE_STATE RegionUse metadata_use;
+BROMO_IMAGE_STATE RegionUse class_use;
+
 // Hands out zeroed chunks of one region. Freed chunks are reused at the same size.
 class ChunkSource {
  public:
-  // The region's first page is skipped, so that offset 0 can mean "none".
-  explicit ChunkSource(Region region) : region_(region), next_(region.begin() + kPageSize) {}
+  ChunkSource(Region region, RegionUse& use) : region_(region), use_(use) {}
 
   std::span<std::byte> take(size_t bytes) {
     const size_t size = bytes <= kPageSize ? std::bit_ceil(bytes) : align_up(bytes, kPageSize);
     const std::lock_guard lock(mutex_);
-    committed_ += size;
+    use_.committed += size;
     std::vector<std::byte*>& reusable = free_[size];
     if (reusable.empty()) carve(size, reusable);
     std::byte* chunk = reusable.back();
@@ -45,32 +54,30 @@ class ChunkSource {
       std::memset(chunk.data(), 0, chunk.size());
     }
     const std::lock_guard lock(mutex_);
-    committed_ -= chunk.size();
+    use_.committed -= chunk.size();
     free_[chunk.size()].push_back(chunk.data());
   }
 
-  size_t committed() const { return committed_; }
-  bool has_room(size_t bytes) const { return committed_ + bytes <= region_.size; }
+  bool has_room(size_t bytes) const { return use_.committed + bytes <= region_.size; }
 
  private:
   // Whole pages at a time, which keeps every chunk of a page or more aligned to one.
   void carve(size_t size, std::vector<std::byte*>& chunks) {
     const size_t run = std::max(size, kPageSize);
-    if (run > static_cast<size_t>(region_.end() - next_)) fatal("the metadata region is exhausted");
-    for (size_t end = run; end > 0; end -= size) chunks.push_back(next_ + end - size);
-    next_ += run;
+    if (use_.carved + run > region_.size) fatal("the metadata region is exhausted");
+    for (size_t end = run; end > 0; end -= size) chunks.push_back(region_.begin() + use_.carved + end - size);
+    use_.carved += run;
   }
 
   const Region region_;
+  RegionUse& use_;
   std::mutex mutex_;
-  std::byte* next_;
-  std::atomic<size_t> committed_ = 0;
   std::unordered_map<size_t, std::vector<std::byte*>> free_;
 };
 
 struct ChunkSources {
-  ChunkSource metadata{kMetadataRegion};
-  ChunkSource classes{kClassRegion};
+  ChunkSource metadata{kMetadataRegion, metadata_use};
+  ChunkSource classes{kClassRegion, class_use};
 };
 
 }  // namespace
@@ -91,7 +98,7 @@ void* MetadataArena::bump(Cursor& cursor, size_t bytes) {
     cursor.chunk_size = std::clamp(cursor.chunk_size * 2, kSmallestChunk, kLargestChunk);
     const std::span<std::byte> chunk =
         (&cursor == &classes_ ? sources.classes : sources.metadata).take(std::max(bytes, cursor.chunk_size));
-    chunks_.push_back(chunk);
+    if (unloadable_) chunks_.push_back(chunk);
     // One call costs less than a fault for each page.
     if (chunk.size() >= kLargestChunk) madvise(chunk.data(), chunk.size(), MADV_POPULATE_WRITE);
     if (chunk.size() - bytes < static_cast<size_t>(cursor.end - cursor.next)) return chunk.data();
@@ -125,10 +132,11 @@ std::string_view MetadataArena::copy(std::string_view text) {
   return {characters, text.size()};
 }
 
-size_t metadata_committed() {
-  const auto& sources = immortal<ChunkSources>();
-  return sources.metadata.committed() + sources.classes.committed();
-}
+std::span<std::byte> used_metadata_region() { return {kMetadataRegion.begin(), metadata_use.carved}; }
+
+std::span<std::byte> used_class_region() { return {kClassRegion.begin(), class_use.carved}; }
+
+size_t metadata_committed() { return metadata_use.committed + class_use.committed; }
 
 bool metadata_has_room(size_t bytes) {
   const auto& sources = immortal<ChunkSources>();

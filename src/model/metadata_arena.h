@@ -1,10 +1,12 @@
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <mutex>
 #include <new>
 #include <span>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 #include "model/ref.h"
@@ -32,9 +34,15 @@ class MetadataArena {
   // runtime/metadata_roots.h.
   Ref* new_root(Ref value);
 
+  template <typename T, typename... Args>
+  T* make(Args&&... arguments) {
+    return new (allocate(sizeof(T))) T(std::forward<Args>(arguments)...);
+  }
   template <typename T>
-  T* make() {
-    return new (allocate(sizeof(T))) T();
+  std::span<T> copy(std::span<const T> source) {
+    const std::span<T> stored = make_array<T>(source.size());
+    std::copy(source.begin(), source.end(), stored.begin());
+    return stored;
   }
   // The elements are zero bytes; no constructor runs.
   template <typename T>
@@ -58,9 +66,14 @@ class MetadataArena {
   Cursor changing_;
   Cursor classes_;
   size_t used_ = 0;
+  // Both stay empty unless it is unloadable, which leaves the others plain data.
   std::vector<std::span<std::byte>> chunks_;
   std::vector<Ref*> roots_;
 };
+
+// The parts of the two regions that have ever been handed out.
+std::span<std::byte> used_metadata_region();
+std::span<std::byte> used_class_region();
 
 // Bytes that arenas hold now.
 size_t metadata_committed();

@@ -18,21 +18,14 @@ constexpr uint32_t kSpareSlots = 2;  // For a call's appendix, or an exception.
 constexpr uint16_t kFirstVersionWithoutJsr = 51;
 constexpr uint16_t kFirstVersionWithStrictFinals = 53;
 
-template <typename T>
-std::span<T> copy_into(MetadataArena& arena, std::span<const T> source) {
-  const std::span<T> copy = arena.make_array<T>(source.size());
-  std::copy(source.begin(), source.end(), copy.begin());
-  return copy;
-}
-
 // Linking has checked that this succeeds.
 classfile::Code without_subroutines(MetadataArena& arena, const classfile::Code& code) {
   const classfile::RewrittenCode rewritten = classfile::inline_subroutines(code).take();
   const classfile::Code view = rewritten.view();
-  return {copy_into(arena, view.bytecode),
-          copy_into(arena, view.handlers),
-          copy_into(arena, view.line_numbers),
-          copy_into(arena, view.local_variables),
+  return {arena.copy(view.bytecode),
+          arena.copy(view.handlers),
+          arena.copy(view.line_numbers),
+          arena.copy(view.local_variables),
           view.max_stack,
           view.max_locals};
 }
@@ -44,7 +37,7 @@ void number_call_sites(MetadataArena& arena, MethodBody& body) {
   uint16_t count = 0;
   for (const classfile::Instruction instruction : classfile::Instructions(body.code.bytecode)) {
     if (instruction.opcode() != classfile::Opcode::kInvokedynamic) continue;
-    if (copy.empty()) copy = copy_into(arena, body.code.bytecode);
+    if (copy.empty()) copy = arena.copy(body.code.bytecode);
     std::memcpy(&copy[instruction.bci() + kSpareOperand], &count, sizeof(count));
     ++count;
   }

@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "model/image_state.h"
 #include "model/root_table.h"
 #include "runtime/allocation.h"
 #include "runtime/fields.h"
@@ -24,8 +25,8 @@ constexpr int kOutOfMemoryExitStatus = 3;
 
 // Thrown when a fresh one cannot be made. No constructor has run, so they take no stack trace, cause or
 // suppressed exceptions, and can be shared.
-std::array<Ref*, kShortageMessages.size()> spare_memory_errors{};
-Ref* spare_overflow_error = nullptr;
+BROMO_IMAGE_STATE std::array<Ref*, kShortageMessages.size()> spare_memory_errors{};
+BROMO_IMAGE_STATE Ref* spare_overflow_error = nullptr;
 
 Result<Handle> make_exception(Thread& thread, ExceptionName type, std::string_view descriptor,
                               JavaArguments arguments) {

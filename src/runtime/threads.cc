@@ -6,6 +6,7 @@
 #include <memory>
 #include <mutex>
 
+#include "model/image_state.h"
 #include "model/root_table.h"
 #include "runtime/allocation.h"
 #include "runtime/exceptions.h"
@@ -33,8 +34,8 @@ constexpr std::string_view kGroupAndName = "(Ljava/lang/ThreadGroup;Ljava/lang/S
 std::atomic<uint32_t> non_daemon_count = 0;
 constinit std::mutex counts_mutex;
 ThreadCounts counts;
-Ref* system_group = nullptr;
-Ref* main_group = nullptr;
+BROMO_IMAGE_STATE Ref* system_group = nullptr;
+BROMO_IMAGE_STATE Ref* main_group = nullptr;
 
 struct Launch {
   Thread* thread;
