@@ -104,7 +104,7 @@ bool is_modified_utf8(std::string_view text, bool allow_long_forms) {
 bool is_class_name(std::string_view text, NameRules rules) {
   if (rules == NameRules::kAnything) return true;
   if (!is_name_without(text, kSeparator, rules)) return false;
-  return rules == NameRules::kIdentifiers || (text.front() != '/' && text.back() != '/');
+  return text.back() != '/' && (text.front() != '/' || rules == NameRules::kIdentifiers);
 }
 
 bool is_field_name(std::string_view text, NameRules rules) {
