@@ -3,8 +3,8 @@
 #include <cstdint>
 
 namespace bromo {
-class Class;
-class Method;
+struct Class;
+struct Method;
 }  // namespace bromo
 
 namespace bromo::compiler {
@@ -16,8 +16,7 @@ struct Assumption {
   enum class Kind : uint8_t {
     // These can stop being true, and the code must then be invalidated.
     kNoSubclass,      // `klass` has no subclass.
-    kUniqueMethod,    // For every instance of `klass`, a call of `method` selects `target`.
-    kUniqueSubtype,   // Every instance of the abstract class or interface `klass` is a `subtype`.
+    kNoOverride,      // No subclass of `klass` overrides `method`.
     kCallSiteTarget,  // The call site `object` has the target `value`.
     // These stay true for the rest of the run.
     kInitialized,    // `klass` is initialised.
@@ -28,9 +27,7 @@ struct Assumption {
   Kind kind;
   int32_t offset = 0;
   Class* klass = nullptr;
-  Class* subtype = nullptr;
   Method* method = nullptr;
-  Method* target = nullptr;
   const KnownObject* object = nullptr;
   const KnownObject* value = nullptr;
   int64_t bits = 0;

@@ -5,9 +5,11 @@
 #include <span>
 #include <string_view>
 
+#include "support/function_ref.h"
+
 namespace bromo {
 
-class Method;
+struct Method;
 
 // Why compiled code left for the interpreter. Once a site has trapped for a reason, the compiler no longer
 // makes that bet there.
@@ -60,9 +62,16 @@ class Profile {
   uint32_t entry_count = 0;
   // Exceptions that quick code caught in, or unlocked on its way out of, this method.
   uint32_t exception_count = 0;
+  // How often it has been compiled on the full budget. Each time, the compiler bets less.
+  uint32_t full_compilations = 0;
 
-  // The method's profile, made on first use. Null if metadata has run out.
+  // The method's profile, made on first use.
   static Profile* ensure(Method* method);
+  // Null if there is none yet.
+  static Profile* of(const Method* method);
+
+  // Empties the rows of type profiles that name classes about to be unloaded.
+  void forget_classes(FunctionRef<bool(uint32_t class_id)> is_dead);
 
   void record_trap(uint32_t bci, TrapReason reason);
   bool has_trapped(uint32_t bci, TrapReason reason) const;
@@ -73,7 +82,9 @@ class Profile {
   //   a conditional branch  taken, not taken
   //   a switch              the default, then each case
   //   a static call         calls
-  //   any other call, a cast, instanceof or aastore: executions, then a TypeProfile
+  //   any other call        calls, then a TypeProfile of receivers
+  //   a cast or instanceof  nulls, then a TypeProfile
+  //   aastore               nulls stored, then a TypeProfile of arrays
   std::span<uint32_t> counters_at(uint32_t bci);
   TypeProfile* types_at(uint32_t bci);
 
@@ -83,7 +94,8 @@ class Profile {
 
  private:
   struct Site {
-    uint32_t bci;
+    uint16_t bci;
+    bool has_types;
     uint32_t first_counter;
   };
 
@@ -93,7 +105,7 @@ class Profile {
   uint32_t site_count_ = 0;
   uint8_t trap_counts_[static_cast<int>(TrapReason::kInterpret) + 1] = {};
   // A Bloom filter over (bci, reason). A false positive only costs a speculation.
-  std::atomic<uint64_t> traps_[4] = {};
+  std::atomic<uint64_t> traps_[8] = {};
 };
 
 }  // namespace bromo

@@ -49,9 +49,31 @@ bool Loop::contains(const Block* block) const {
   return loop == this;
 }
 
+void Block::set_dominator(Block* parent) {
+  dominator = parent;
+  if (parent == nullptr) {
+    dominator_depth = 0;
+    far_dominator = this;
+    return;
+  }
+  dominator_depth = parent->dominator_depth + 1;
+  Block* far = parent->far_dominator;
+  bool equal_strides = parent->dominator_depth - far->dominator_depth ==
+                       far->dominator_depth - far->far_dominator->dominator_depth;
+  far_dominator = equal_strides ? far->far_dominator : parent;
+}
+
 bool Block::dominates(const Block* other) const {
-  while (other->dominator_depth > dominator_depth) other = other->dominator;
+  while (other->dominator_depth > dominator_depth) {
+    other =
+        other->far_dominator->dominator_depth >= dominator_depth ? other->far_dominator : other->dominator;
+  }
   return other == this;
+}
+
+Block* common_dominator(Block* a, Block* b) {
+  while (!a->dominates(b)) a = a->far_dominator->dominates(b) ? a->dominator : a->far_dominator;
+  return a;
 }
 
 size_t Block::predecessor_index(const Block* predecessor) const {

@@ -8,15 +8,14 @@
 #include <utility>
 #include <vector>
 
-#include "compiler/ir/helper.h"
 #include "compiler/ir/op.h"
+#include "model/method.h"
 #include "model/profile.h"
 #include "support/function_ref.h"
 
-namespace bromo {
-class Class;
-class Method;
-}  // namespace bromo
+namespace bromo::x64 {
+enum class Entry : uint16_t;
+}
 
 namespace bromo::compiler {
 
@@ -32,11 +31,19 @@ enum class Width : uint8_t { kInt8, kUint8, kInt16, kUint16, kInt32, kInt64, kFl
 
 // Two accesses can touch the same memory only if their aliases are equal or one of them is kAny.
 enum class Alias : uint16_t {
-  kImmutable,  // Never written while compiled code can see it, such as an array's length.
+  kArrayLength,
+  kImmutable,  // Written at most once, before any read.
   kAny,
   kFirstArray,                    // Plus the element's Width.
   kFirstField = kFirstArray + 9,  // Numbered as the compilation meets them.
 };
+
+constexpr bool is_immutable(Alias alias) { return alias <= Alias::kImmutable; }
+
+constexpr Type type_of(Width width) {
+  constexpr Type kTypes[] = {Type::kInt, Type::kLong, Type::kFloat, Type::kDouble, Type::kRef};
+  return kTypes[width <= Width::kInt32 ? 0 : static_cast<int>(width) - static_cast<int>(Width::kInt32)];
+}
 
 struct MemoryAccess {
   int32_t offset;
@@ -46,8 +53,6 @@ struct MemoryAccess {
 
   bool operator==(const MemoryAccess&) const = default;
 };
-
-enum class Dispatch : uint8_t { kDirect, kVirtual, kInterface };
 
 struct CallTarget {
   Method* method;  // As resolved, unless the call is direct.
@@ -137,11 +142,12 @@ struct Node {
     uint64_t payload[2] = {};
     int64_t bits;
     uint32_t slot;
+    float probability;  // That a Branch takes successor 0.
     const KnownObject* object;
     Class* klass;
     MemoryAccess access;
     CallTarget call;
-    Helper helper;
+    x64::Entry entry;
     Trap trap;
     Counter counter;
     SwitchCases cases;
@@ -162,7 +168,7 @@ struct Node {
   }
 };
 
-// A natural loop. The graph is always reducible.
+// A natural loop. The graph is always reducible, and a header's first predecessor is its only way in.
 struct Loop {
   Block* header;
   Loop* parent;
@@ -177,7 +183,7 @@ struct Block {
       : id(number), phis(arena), nodes(arena), predecessors(arena), successors(arena) {}
 
   uint32_t id;          // Its index in Graph::blocks(), once analyze_control_flow() has run.
-  float frequency = 1;  // Executions for each entry into the compiled code.
+  float frequency = 1;  // Executions for each entry into the code. See estimate_frequencies().
   List<Node*> phis;
   List<Node*> nodes;  // The last is the terminator.
   List<Block*> predecessors;
@@ -187,12 +193,14 @@ struct Block {
 
   // Set by analyze_control_flow().
   Block* dominator = nullptr;
+  Block* far_dominator = nullptr;  // A skew-binary jump pointer, which makes dominates() logarithmic.
   uint32_t dominator_depth = 0;
   Loop* loop = nullptr;  // The innermost.
 
   Node* terminator() const { return nodes.back(); }
   bool is_loop_header() const { return loop != nullptr && loop->header == this; }
   uint32_t loop_depth() const { return loop != nullptr ? loop->depth : 0; }
+  void set_dominator(Block* parent);
   bool dominates(const Block* other) const;
   size_t predecessor_index(const Block* predecessor) const;
   // Drops that edge's place among the predecessors, and its input of each phi.
@@ -230,7 +238,7 @@ class Graph {
   const List<Loop*>& loops() const { return loops_; }
   uint32_t node_count() const { return node_count_; }
 
-  Block* new_block(float frequency);
+  Block* new_block(float frequency = 1);
   // The node is in no block yet.
   Node* new_node(Op op, Type type, std::span<Node* const> inputs);
   Node* new_node(Op op, Type type, std::initializer_list<Node*> inputs = {}) {
@@ -274,6 +282,8 @@ inline void link(Block* from, Block* to) {
   from->successors.push_back(to);
   to->predecessors.push_back(from);
 }
+
+Block* common_dominator(Block* a, Block* b);
 
 inline Node* append(Block* block, Node* node) {
   node->block = block;

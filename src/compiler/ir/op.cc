@@ -1,8 +1,12 @@
 #include "compiler/ir/op.h"
 
-#include "compiler/ir/helper.h"
-
 namespace bromo::compiler {
+
+unsigned outcomes_of(Condition condition) {
+  constexpr unsigned kOfEvenMembers[] = {kIsEqual, kIsLess, kIsGreater, kIsLess, kIsGreater};
+  auto index = static_cast<unsigned>(condition);
+  return kOfEvenMembers[index / 2] ^ (index % 2 != 0 ? kIsLess | kIsEqual | kIsGreater : 0);
+}
 
 Condition negate(Condition condition, Type operands) {
   constexpr int kToUnsigned = static_cast<int>(Condition::kBelow) - static_cast<int>(Condition::kLess);
@@ -25,13 +29,6 @@ std::string_view name_of(Op op) {
   static constexpr std::string_view kNames[] = {BROMO_OPS(BROMO_OP)};
 #undef BROMO_OP
   return kNames[static_cast<int>(op)];
-}
-
-std::string_view name_of(Helper helper) {
-#define BROMO_HELPER(name) #name,
-  static constexpr std::string_view kNames[] = {BROMO_HELPERS(BROMO_HELPER)};
-#undef BROMO_HELPER
-  return kNames[static_cast<int>(helper)];
 }
 
 std::string_view name_of(Type type) {

@@ -92,10 +92,10 @@ inline constexpr Effects kEndByExit{.pinned = true, .required = true, .exits = t
   X(NewInstance, kAllocate)    /* klass: initialised. Zeroed */                                                \
   X(NewArray, kAllocate)       /* length, not negative; klass: the array's. Zeroed */                          \
   X(MonitorEnter, kLock)       /* object, not null. Its state is that after locking */                         \
-  X(MonitorExit, kOrdered)     /* object: the top of the lock stack */                                         \
+  X(MonitorExit, kOrdered)     /* object, if known: it is the top of the lock stack */                                         \
   X(Call, kCall)               /* the arguments, one input each; call. A receiver is not null */               \
-  X(CallRuntime, kCall)        /* up to five arguments, after the thread; helper */                            \
-  X(CallLeaf, kOrdered)        /* up to six arguments; helper. Neither collects nor throws */                  \
+  X(CallRuntime, kCall)        /* up to five arguments, after the thread; entry */                            \
+  X(CallLeaf, kOrdered)        /* up to six arguments; entry. Neither collects nor throws */                  \
   X(AddressOf, kPinned)        /* base, index; access: a kLong, used only by the CallLeaf that follows */      \
   X(Poll, kPause)                                                                                              \
   X(Count, kRequired)          /* counter: adds 1 to it */                                                     \
@@ -144,6 +144,13 @@ enum class Condition : uint8_t {
   kBelowEqual,
 };
 
+// The orders of two operands, as a set.
+inline constexpr unsigned kIsLess = 1;
+inline constexpr unsigned kIsEqual = 2;
+inline constexpr unsigned kIsGreater = 4;
+
+// The orders for which the condition holds.
+unsigned outcomes_of(Condition condition);
 // The condition that holds exactly when this one does not, for operands of that type.
 Condition negate(Condition condition, Type operands);
 // The condition that says the same with the operands swapped.

@@ -1,0 +1,70 @@
+#include <string_view>
+
+#include "compiler/ir/analysis.h"
+#include "compiler/ir/check.h"
+#include "compiler/ir/print.h"
+#include "compiler/passes/passes.h"
+#include "compiler/vm_view.h"
+#include "support/compiler_options.h"
+#include "support/format.h"
+#include "support/os.h"
+
+namespace bromo::compiler {
+namespace {
+
+// Runs passes under the options that name them.
+class Pipeline {
+ public:
+  Pipeline(Graph& graph, const Request& request, VmView& vm) : graph_(graph), request_(request), vm_(vm) {}
+
+  void run(std::string_view name, void (*pass)(Graph&)) {
+    if (is_listed(name, compiler_options().disable_passes)) return;
+    pass(graph_);
+    inspect(name);
+  }
+
+  void inspect(std::string_view after) {
+    const CompilerOptions& options = compiler_options();
+    auto describe = [&] {
+      return fmt::format("{} after {}\n{}", request_.method->external_name(), after, print(graph_));
+    };
+    if (is_listed(after, options.print_graph) || is_listed("all", options.print_graph))
+      write_text(1, describe());
+    if (options.verify_graph) {
+      if (std::optional<std::string> fault = find_fault(graph_))
+        fatal(fmt::format("{}, in {}", *fault, describe()));
+    }
+    vm_.poll();
+  }
+
+ private:
+  Graph& graph_;
+  const Request& request_;
+  VmView& vm_;
+};
+
+// Their values would otherwise stay alive for no one.
+void drop_entry_states(Graph& graph) {
+  for (Block* block : graph.blocks()) block->entry_state = nullptr;
+}
+
+}  // namespace
+
+void optimize(Graph& graph, const Request& request, VmView& vm) {
+  Pipeline pipeline(graph, request, vm);
+  analyze_control_flow(graph);
+  pipeline.inspect("build");
+  pipeline.run("remove_redundant_phis", remove_redundant_phis);
+  if (request.budget == Budget::kFull) {
+    pipeline.run("number_values", number_values);
+  }
+  pipeline.run("merge_blocks", merge_blocks);
+  remove_redundant_phis(graph);
+  drop_entry_states(graph);
+  remove_dead_code(graph);
+  split_critical_edges(graph);
+  estimate_frequencies(graph);
+  pipeline.inspect("final");
+}
+
+}  // namespace bromo::compiler
