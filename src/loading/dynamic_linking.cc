@@ -3,7 +3,6 @@
 #include <array>
 #include <mutex>
 #include <string>
-#include <unordered_map>
 #include <utility>
 
 #include "classfile/class_file.h"
@@ -13,11 +12,13 @@
 #include "loading/linking.h"
 #include "loading/loader.h"
 #include "loading/resolution.h"
+#include "model/image_state.h"
 #include "model/metadata_arena.h"
 #include "runtime/boxes.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
 #include "runtime/services.h"
+#include "runtime/stack_limits.h"
 #include "runtime/strings.h"
 
 namespace bromo {
@@ -71,9 +72,7 @@ struct Bootstrap {
 
 Result<Bootstrap> prepare_bootstrap(Thread& thread, ConstantPool& pool, uint16_t index) {
   // A constant may be among its own arguments, and that recursion need not pass through any Java frame.
-  if (reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) <= thread.overflow_limit) {
-    return throw_stack_overflow(thread);
-  }
+  TRY(check_stack(thread));
   const classfile::DynamicRef constant = pool.file->dynamic_ref(index);
   const classfile::BootstrapMethod specifier = pool.file->bootstrap_method(constant.bootstrap_index);
   Bootstrap bootstrap;
@@ -122,10 +121,18 @@ std::string erase(std::string_view descriptor) {
   return erased;
 }
 
-Method* new_handle_intrinsic(const Method& generic, HandleIntrinsic intrinsic, std::string_view erased) {
+// All that have been made, chained by the hash of their name and descriptor.
+struct ListedIntrinsic : HandleIntrinsicMethod {
+  ListedIntrinsic* next = nullptr;
+};
+BROMO_IMAGE_STATE std::array<ListedIntrinsic*, 512> intrinsic_buckets{};
+constinit std::mutex intrinsic_mutex;
+
+ListedIntrinsic* new_handle_intrinsic(const Method& generic, HandleIntrinsic intrinsic,
+                                      std::string_view erased) {
   MetadataArena& arena = *generic.holder->arena;
   const classfile::MethodDescriptor descriptor(erased);
-  auto* method = arena.make<HandleIntrinsicMethod>();
+  auto* method = arena.make<ListedIntrinsic>();
   method->holder = generic.holder;
   method->info = generic.info;
   method->flags.bits = (generic.flags.bits & ~AccessFlags::kVarargs) | AccessFlags::kSynthetic;
@@ -216,17 +223,16 @@ Method* find_handle_intrinsic(Method& generic, std::string_view descriptor) {
   const HandleIntrinsic intrinsic = handle_intrinsic_of(generic);
   if (intrinsic == HandleIntrinsic::kNone) return nullptr;
 
-  struct Table {
-    std::mutex mutex;
-    std::unordered_map<std::string, Method*> by_name_and_descriptor;
-  };
-  static Table& table = *new Table;
-
   const std::string erased = erase(descriptor);
-  const std::scoped_lock lock(table.mutex);
-  Method*& method = table.by_name_and_descriptor[std::string(generic.name()) + erased];
-  if (method == nullptr) method = new_handle_intrinsic(generic, intrinsic, erased);
-  return method;
+  const std::scoped_lock lock(intrinsic_mutex);
+  ListedIntrinsic*& bucket =
+      intrinsic_buckets[classfile::member_hash(generic.name(), erased) % intrinsic_buckets.size()];
+  for (ListedIntrinsic* known = bucket; known != nullptr; known = known->next) {
+    if (known->handle_intrinsic == intrinsic && known->erased_descriptor == erased) return known;
+  }
+  ListedIntrinsic* made = new_handle_intrinsic(generic, intrinsic, erased);
+  made->next = std::exchange(bucket, made);
+  return made;
 }
 
 }  // namespace bromo

@@ -159,6 +159,7 @@ Result<void> resolve_member_name(Thread& thread, Handle member, Class* caller) {
                     : throw_new(thread, kNoSuchMethodError, "method resolution failed");
   }
   if (named->is_array()) named = classes.object;
+  TRY(link_class(thread, *named));
   if (!is_field) return resolve_as_method(thread, member, {caller, named, name, descriptor});
 
   // The library checks access to a field, and that its holder means the same class by its type.

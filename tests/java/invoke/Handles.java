@@ -73,8 +73,9 @@ public class Handles extends Checks {
   }
 
   static void dispatch() throws Throwable {
+    MethodHandle foundBeforeLinking = virtual(Animal.class, "sound");
     Dog dog = (Dog) LOOKUP.findConstructor(Dog.class, methodType(void.class)).invokeExact();
-    expectEquals("woof", virtual(Animal.class, "sound").invoke(dog));
+    expectEquals("woof", foundBeforeLinking.invoke(dog));
     expectEquals("dog", virtual(Named.class, "name").invoke(dog));
     expectEquals("dog", virtual(Animal.class, "name").invoke(dog));
     expectEquals("hello dog", virtual(Dog.class, "greeting").invoke(dog));
