@@ -22,7 +22,7 @@ enable_testing()
 add_custom_target(unit_tests)
 
 # Each folder may use only the folders before it, which .ci/lint checks.
-set(BROMO_LAYERS support classfile model verifier heap abi runtime loading x64 interpreter compiler jdk)
+set(BROMO_LAYERS support classfile model verifier heap abi runtime loading x64 interpreter compiler cache jdk)
 set(below "")
 foreach(layer IN LISTS BROMO_LAYERS)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${layer}/*.cc)
@@ -55,10 +55,12 @@ endif()
 # A shared libstdc++ would add a millisecond to each start.
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(jvm SHARED ${objects})
-target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc LINKER:--gc-sections,-z,defs,-z,noexecstack
+target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc LINKER:--build-id,--gc-sections,-z,defs,-z,noexecstack
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map
                                      LIBRARY_OUTPUT_DIRECTORY ${BROMO_HOME}/lib/server)
 
 add_executable(options_page EXCLUDE_FROM_ALL tools/options_page.cc)
 target_link_libraries(options_page PRIVATE support)
+
+include(cmake/BootImages.cmake OPTIONAL)

@@ -36,6 +36,9 @@
   FLAG(crash_on_out_of_memory_error, CrashOnOutOfMemoryError, false, \
        "Abort with a crash report when the heap or Metaspace runs out") \
   TEXT(error_file, ErrorFile, "hs_err_pid%p.log", "Where a crash report goes; `%p` is the process id") \
+  TEXT(dump_boot_image, DumpBootImage, "", \
+       "Write a boot image for these module options, warmed by the classes in this folder, and exit") \
+  TEXT(boot_image_folder, BootImageFolder, "", "Where boot images are. Unless set, beside `libjvm.so`") \
   FLAG(ignore_unrecognized_vm_options, IgnoreUnrecognizedVMOptions, false, "Skip unknown options") \
   FLAG(print_flags_final, PrintFlagsFinal, false, "Print every option's value at start") \
   FLAG(print_command_line_flags, PrintCommandLineFlags, false, "Print the options that were set")
