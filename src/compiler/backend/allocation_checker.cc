@@ -76,10 +76,14 @@ class Checker {
 
   void check_constraint(const Operand& operand) {
     const Location location = operand.location;
+    if (operand.fixed != Register::kNone) {
+ expect(location == operand.fixed, "wrong register for value", operand.value);
+ return;
+}
     const RegisterSet bank =
         is_floating(function_.values[operand.value].type) ? kVectorRegisters : kGeneralRegisters;
     const bool is_met = location.is_register()
-                            ? bank.has(location.reg()) && (operand.fixed == Register::kNone || location == operand.fixed)
+                            ? bank.has(location.reg())
                             : operand.role == Role::kState || (operand.role == Role::kAnyUse && location.is_slot());
     expect(is_met, "wrong kind of location for value", operand.value);
   }
@@ -129,6 +133,7 @@ class Checker {
         forget(operand.location);
       }
     }
+    for (const Register reg : instruction.destroyed) forget(reg);
     for (const Operand& operand : operands) {
       const bool is_checked_later = operand.role == Role::kState && instruction.safepoint != Safepoint::kNone;
       if (operand.is_input() && operand.role != Role::kFixedUse && !is_checked_later) check_input(operand);

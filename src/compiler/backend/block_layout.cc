@@ -42,6 +42,7 @@ class Layout {
       }
     }
     rotate_loops();
+    find_loop_starts();
     return std::move(layout_);
   }
 
@@ -106,6 +107,19 @@ class Layout {
       const auto end = order.begin() + static_cast<ptrdiff_t>(last) + 1;
       const auto first = std::find(order.begin(), end, header);
       if (first != end) std::rotate(first, first + 1, end);
+    }
+  }
+
+  void find_loop_starts() {
+    layout_.starts_loop.resize(function_.blocks.size());
+    std::vector<bool> is_behind(function_.blocks.size());
+    for (const BlockId block : layout_.order) {
+      is_behind[block] = true;
+      for (const BlockId successor : function_.successors(block)) {
+        const BlockId target = layout_.targets[successor];
+        const bool is_likely = std::min(frequency(block), frequency(successor)) > frequency(target) * 0.6F;
+        if (is_behind[target] && is_likely) layout_.starts_loop[target] = true;
+      }
     }
   }
 

@@ -83,9 +83,10 @@ struct SavedRegister {
 struct Instruction {
   Range operands;  // A result prefers the register of the first input.
   Safepoint safepoint = Safepoint::kNone;
+  RegisterSet destroyed;  // Besides the fixed registers of its operands.
 
   // The allocator's answers.
-  Range moves;  // Done in order, just before the instruction. They leave the flags alone.
+  Range moves;  // Done in order, just before the instruction. They may change the flags.
   Range saved;
   Range reference_slots;
 };

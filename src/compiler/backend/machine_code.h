@@ -25,6 +25,14 @@ struct StateValue {
   bool is_reference;
 };
 
+// How far the innermost scope has got with its bytecode.
+enum class Progress : uint8_t {
+  kNotStarted,
+  kLocking,  // Not started either, but the scope counts a lock that it lacks if an exception is pending.
+  kInCall,
+  kInCallForReference,
+};
+
 // What deoptimisation needs beyond the scopes. A variable has one slot for the whole method, so a scope's
 // values are written down once, however many calls and exits share it.
 struct DeoptimizationData {
@@ -52,7 +60,7 @@ struct DeoptimizationData {
     Displacement trap_method;
     uint16_t trap_bci;
     TrapReason reason;
-    bool is_inside_call;  // Else the scope stands before its bytecode.
+    Progress progress;
   };
 
   // The exits lie side by side, each a 5-byte call.
@@ -62,7 +70,7 @@ struct DeoptimizationData {
   std::vector<RegisterVariable> register_variables;
 
   std::vector<ScopeValues> scope_values;  // One for each scope.
-  std::vector<bool> is_java_call;         // One for each call site.
+  std::vector<Progress> call_progress;    // One for each call site.
   std::vector<StateValue> values;
   std::vector<uint16_t> variable_slots;
   std::vector<int64_t> wide_constants;
@@ -73,7 +81,7 @@ struct DeoptimizationData {
 // target's displacement from the base, or plus its id if it is a class. The target is so known from the
 // bytes, and `kind` says what it is.
 struct Relocation {
-  enum class Kind : uint8_t { kClassId, kClassRecord, kMethod, kProfile, kRoot, kEntry };
+  enum class Kind : uint8_t { kClassId, kClassRecord, kMethod, kProfile, kRoot };
 
   uint32_t offset : 24;
   Kind kind : 8;

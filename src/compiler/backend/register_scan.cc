@@ -347,7 +347,7 @@ class Scan {
       scan_call(operands);
       return;
     }
-    RegisterSet fixed;
+    RegisterSet fixed = instruction.destroyed;
     for (const Operand& operand : operands) {
       if (operand.fixed != Register::kNone) fixed.add(operand.fixed);
     }
