@@ -22,6 +22,7 @@ bool is_general(Location location) { return location.is_register() && compiler::
 
 Progress progress_of(const Node& site) {
   if (site.is(Op::kCall)) return site.type == Type::kRef ? Progress::kInCallForReference : Progress::kInCall;
+  if (site.is(Op::kCountDown) && site.counter.offset == offsetof(Profile, iterations_until_hot)) return Progress::kAtHotLoop;
   return site.is(Op::kMonitorEnter) ? Progress::kLocking : Progress::kNotStarted;
 }
 

@@ -14,8 +14,7 @@ inline constexpr x64::Entry kRecordType = x64::compiler_entry(2);
 // Runtime calls from quick code. kLoopIsHot returns nonzero if the frame should leave for the interpreter.
 inline constexpr x64::Entry kMethodIsHot = x64::compiler_entry(3);
 inline constexpr x64::Entry kLoopIsHot = x64::compiler_entry(4);
-inline constexpr x64::Entry kRegisterFinalizer = x64::compiler_entry(5);
 // Not code but a 32-bit count, of the guards to pass before -XX:DeoptimizeOneIn fails one.
-inline constexpr x64::Entry kStressCountdown = x64::compiler_entry(6);
+inline constexpr x64::Entry kStressCountdown = x64::compiler_entry(5);
 
 }  // namespace bromo::compiler::entries

@@ -8,17 +8,7 @@ namespace {
 
 using lir::Role;
 
-int bits_of(Width width) {
-  switch (width) {
-    case Width::kInt8:
-    case Width::kUint8: return 8;
-    case Width::kInt16:
-    case Width::kUint16: return 16;
-    case Width::kInt64:
-    case Width::kDouble: return 64;
-    default: return 32;
-  }
-}
+int bits_of(Width width) { return static_cast<int>(8 * size_in_bytes(width)); }
 
 Xbyak::Address sized(const Xbyak::RegExp& address, Width width) {
   return {static_cast<uint32_t>(bits_of(width)), false, address};

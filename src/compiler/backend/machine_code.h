@@ -9,6 +9,11 @@
 
 namespace bromo::compiler {
 
+constexpr uint32_t size_in_bytes(Width width) {
+  constexpr uint8_t kSizes[] = {1, 1, 2, 2, 4, 8, 4, 8, 4};
+  return kSizes[static_cast<int>(width)];
+}
+
 // How to get one value of an interpreter frame from a compiled one.
 struct StateValue {
   enum class Source : uint8_t {
@@ -29,6 +34,7 @@ struct StateValue {
 enum class Progress : uint8_t {
   kNotStarted,
   kLocking,  // Not started either, but the scope counts a lock that it lacks if an exception is pending.
+  kAtHotLoop,  // Not started, and quick code is handing the loop over to an OSR entry.
   kInCall,
   kInCallForReference,
 };

@@ -1,0 +1,88 @@
+#include "compiler/compilation.h"
+
+#include <algorithm>
+#include <atomic>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "compiler/backend/backend.h"
+#include "compiler/code_cache.h"
+#include "compiler/compile_log.h"
+#include "model/method_body.h"
+#include "runtime/handle.h"
+#include "support/compiler_options.h"
+#include "support/log.h"
+#include "support/os.h"
+
+namespace bromo::compiler {
+namespace {
+
+std::atomic<int> last_number = 0;
+
+bool is_selected(const InstalledCode& code) {
+  const CompilerOptions& options = compiler_options();
+  if (code.number < options.compile_first || code.number >= options.compile_stop) return false;
+  if (options.compile_only.empty()) return true;
+  const std::string name = short_name(*code.request.method);
+  for (std::string_view rest = options.compile_only; !rest.empty();) {
+    const std::string_view pattern = rest.substr(0, rest.find(','));
+    if (name.find(pattern) != std::string::npos) return true;
+    rest.remove_prefix(std::min(rest.size(), pattern.size() + 1));
+  }
+  return false;
+}
+
+void trim(InstalledCode& code) {
+  const auto shrink = [](auto&... vectors) { (vectors.shrink_to_fit(), ...); };
+  DeoptimizationData& data = code.deoptimization;
+  shrink(code.scopes, code.call_sites, code.reference_slots, code.null_checks, code.relocations, data.exits,
+         data.register_variables, data.scope_values, data.values, data.variable_slots);
+}
+
+Result<void, Bailout> translate(Thread& thread, InstalledCode& code) {
+  const int64_t start = monotonic_nanos();
+  VmView vm(thread);
+  Graph graph;
+  TRY(build_optimized_graph(code.request, vm, graph));
+  code.assumptions.assign(vm.assumptions().begin(), vm.assumptions().end());
+  code.objects = vm.take_objects();
+  code.weak_roots = code.objects.weak_slots();
+  const Class& holder = *code.request.method->holder;
+  if (holder.unloadable) code.weak_roots.push_back(holder.mirror);
+
+  const SafeScope collections_may_run(thread);
+  const int64_t middle = monotonic_nanos();
+  TRY(generate_code(code.request, graph, code));
+  trim(code);
+  BROMO_LOG(kDebug, LogTag::kJitCompilation, "{} {} {}: {} nodes in {} us, {} bytes in {} us", code.number,
+            code.request.budget == Budget::kQuick ? "quick" : "full", short_name(*code.request.method),
+            graph.node_count(), (middle - start) / 1000, code.bytes.size(), (monotonic_nanos() - middle) / 1000);
+  return {};
+}
+
+}  // namespace
+
+Outcome compile(Thread& thread, const Request& request) {
+  const HandleScope handles(thread);
+  auto code = std::make_unique<InstalledCode>();
+  code->request = request;
+  code->number = ++last_number;
+  if (!is_selected(*code)) return Outcome::kRefused;
+  if (auto translated = translate(thread, *code); !translated.ok()) {
+    log_bailout(*code, translated.error().reason);
+    return Outcome::kRefused;
+  }
+
+  sweep_if_worthwhile();
+  auto installed = install(std::move(code));
+  if (installed.ok()) return Outcome::kInstalled;
+  if (installed.error() == InstallFailure::kAssumptionBroken) return Outcome::kTryLater;
+  static std::atomic_flag has_warned;
+  if (!has_warned.test_and_set()) {
+    warn("the code cache is full, so some methods stay interpreted; -XX:ReservedCodeCacheSize sets its size");
+  }
+  return Outcome::kRefused;
+}
+
+}  // namespace bromo::compiler

@@ -1,0 +1,150 @@
+#include "compiler/compile_queue.h"
+
+#include <algorithm>
+#include <condition_variable>
+#include <mutex>
+#include <thread>
+#include <unordered_map>
+#include <vector>
+
+#include "compiler/compilation.h"
+#include "model/method.h"
+#include "runtime/handle.h"
+#include "runtime/threads.h"
+#include "support/compiler_options.h"
+#include "support/immortal.h"
+#include "support/os.h"
+
+namespace bromo::compiler {
+namespace {
+
+// Each trap teaches the compiler something, so only a fault or a restless call site gets this far.
+constexpr int kMostAttempts = 400;
+// Quick code is cheap, and frees its method from the interpreter, so it goes first.
+constexpr uint32_t kQuickUrgency = 64;
+
+struct Entry {
+  std::optional<uint16_t> osr_bci;
+  Budget budget;
+  bool is_pending = false;  // Queued or being compiled.
+  bool is_refused = false;
+  int attempts = 0;
+};
+
+struct Task {
+  Request request;
+  uint32_t urgency;
+};
+
+bool is_same(const Request& a, const Request& b) {
+  return a.method == b.method && a.budget == b.budget && a.osr_bci == b.osr_bci;
+}
+
+class CompileQueue {
+ public:
+  bool request(Thread& thread, const Request& request) {
+    std::unique_lock lock(mutex_);
+    Entry& entry = entry_for(request);
+    if (entry.is_refused) return false;
+    const uint32_t urgency = request.budget == Budget::kQuick ? kQuickUrgency : 1;
+    if (!entry.is_pending) {
+      entry.is_pending = true;
+      tasks_.push_back({request, urgency});
+      wake_a_worker();
+    } else {
+      const auto task = std::find_if(tasks_.begin(), tasks_.end(),
+                                     [&](const Task& other) { return is_same(other.request, request); });
+      if (task != tasks_.end()) task->urgency += urgency;
+    }
+    lock.unlock();
+    if (!compiler_options().background_compilation) {
+      wait_safely(thread, finished_, [&] { return !entry_for(request).is_pending; });
+    }
+    return true;
+  }
+
+  int times_compiled(const Method& method) {
+    const std::lock_guard lock(mutex_);
+    int total = 0;
+    for (const Entry& entry : entries_[&method]) total += entry.attempts;
+    return total;
+  }
+
+  void forget(std::span<Class* const> dead) {
+    const std::lock_guard lock(mutex_);
+    for (const Class* type : dead) {
+      for (const Method& method : type->methods) entries_.erase(&method);
+    }
+    std::erase_if(tasks_, [&](const Task& task) { return !entries_.contains(task.request.method); });
+  }
+
+ private:
+  Entry& entry_for(const Request& request) {
+    std::vector<Entry>& entries = entries_[request.method];
+    for (Entry& entry : entries) {
+      if (entry.budget == request.budget && entry.osr_bci == request.osr_bci) return entry;
+    }
+    return entries.emplace_back(Entry{request.osr_bci, request.budget});
+  }
+
+  template <typename Predicate>
+  void wait_safely(Thread& thread, std::condition_variable& event, Predicate is_done) {
+    const SafeScope safe(thread);
+    std::unique_lock lock(mutex_);
+    event.wait(lock, is_done);
+  }
+
+  void wake_a_worker() {
+    const int wanted = compiler_options().compiler_count;
+    const int limit = wanted != 0 ? wanted : std::clamp(processor_count() / 2, 1, 4);
+    if (workers_ < limit && std::ssize(tasks_) > 8L * workers_) {
+      ++workers_;
+      std::thread([this] { work(); }).detach();
+    }
+    queued_.notify_one();
+  }
+
+  [[noreturn]] void work() {
+    pthread_setname_np(pthread_self(), "Compiler");
+    Thread& thread = attach_current_thread();
+    for (;;) {
+      wait_safely(thread, queued_, [&] { return !tasks_.empty(); });
+      std::unique_lock lock(mutex_);
+      if (tasks_.empty()) continue;
+      const auto task = std::max_element(tasks_.begin(), tasks_.end(),
+                                         [](const Task& a, const Task& b) { return a.urgency < b.urgency; });
+      const Request request = task->request;
+      tasks_.erase(task);
+      lock.unlock();
+
+      const HandleScope handles(thread);
+      mirror_of(thread, *request.method->holder);
+      const Outcome outcome = compile(thread, request);
+
+      lock.lock();
+      Entry& entry = entry_for(request);
+      entry.is_pending = false;
+      entry.is_refused = ++entry.attempts == kMostAttempts || outcome == Outcome::kRefused;
+      finished_.notify_all();
+    }
+  }
+
+  std::mutex mutex_;
+  std::condition_variable queued_;
+  std::condition_variable finished_;
+  std::vector<Task> tasks_;
+  std::unordered_map<const Method*, std::vector<Entry>> entries_;
+  int workers_ = 0;
+};
+
+}  // namespace
+
+bool request_compilation(Thread& thread, const Request& request) {
+  return immortal<CompileQueue>().request(thread, request);
+}
+
+int times_compiled(const Method& method) { return immortal<CompileQueue>().times_compiled(method); }
+
+void forget_requests(std::span<Class* const> dead) { immortal<CompileQueue>().forget(dead); }
+
+}  // namespace bromo::compiler

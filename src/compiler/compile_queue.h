@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+
+#include "compiler/front.h"
+
+namespace bromo {
+class Thread;
+struct Class;
+}  // namespace bromo
+
+namespace bromo::compiler {
+
+// Asks the compiler's threads for that code. Asking again moves it up the queue. Without background
+// compilation it waits for the result, which is a safepoint.
+//
+// Returns false if the code will never come: the compiler refused the method, or has tried too often.
+bool request_compilation(Thread& thread, const Request& request);
+
+// How often the method has been compiled, for any entry.
+int times_compiled(const Method& method);
+
+// The world is stopped, and these classes are about to be freed.
+void forget_requests(std::span<Class* const> dead);
+
+}  // namespace bromo::compiler

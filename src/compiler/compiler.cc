@@ -1,0 +1,140 @@
+// When to compile what.
+//
+// A warm method gets quick code, which profiles it, and a hot one gets full code. A trap sends it back to the
+// interpreter, and so through quick code again, which learns about the new path. A busy loop first has its
+// whole method compiled, which is enough if the method is soon called again. It gets an OSR entry only if it
+// is still running once that code is there.
+
+#include "compiler/compiler.h"
+
+#include <algorithm>
+#include <optional>
+
+#include "compiler/backend/backend.h"
+#include "compiler/backend/compiler_entries.h"
+#include "compiler/code_cache.h"
+#include "compiler/compile_queue.h"
+#include "compiler/stubs.h"
+#include "interpreter/interpreter.h"
+#include "loading/observer.h"
+#include "model/method_body.h"
+#include "model/profile.h"
+#include "runtime/stack_walk.h"
+#include "support/compiler_options.h"
+#include "support/log.h"
+
+namespace bromo::compiler {
+namespace {
+
+// While it waits in the queue, a method asks again this many times as often, and so shows how hot it is.
+constexpr int kReminderRate = 4;
+
+Budget first_budget() { return compiler_options().tiered_compilation ? Budget::kQuick : Budget::kFull; }
+bool may_use_full_budget() { return compiler_options().tiered_stop_at_level >= 4; }
+
+bool request_first_code(Thread& thread, MethodBody& body, std::optional<uint16_t> osr_bci) {
+  Profile* profile = Profile::ensure(body.method);
+  if (profile == nullptr) return false;
+  profile->calls_until_hot = compiler_options().full_compile_threshold;
+  profile->iterations_until_hot = compiler_options().full_back_edge_threshold;
+  return request_compilation(thread, {body.method, first_budget(), osr_bci});
+}
+
+void method_is_warm(Thread& thread, MethodBody& body) {
+  // -Xcomp compiles before sites are linked, and each one traps. Waiting longer each time bounds the cost.
+  if (!compiler_options().use_interpreter) {
+    const int compilations = times_compiled(*body.method);
+    if (compilations > 0 && body.call_count < 1U << std::min(compilations, 10)) return;
+  }
+  body.call_count = 0;
+  if (!installed_budget(body, std::nullopt)) request_first_code(thread, body, std::nullopt);
+}
+
+const void* loop_is_warm(Thread& thread, MethodBody& body, uint32_t bci) {
+  body.loop_count = 0;
+  if (const uint8_t* entry = find_osr_entry(body, bci)) return entry;
+  const bool is_coming = !installed_budget(body, std::nullopt) && !body.method->is_class_initializer() &&
+                         request_first_code(thread, body, std::nullopt);
+  if (is_coming || !compiler_options().use_on_stack_replacement) return nullptr;
+  request_first_code(thread, body, bci);
+  return find_osr_entry(body, bci);
+}
+
+// The innermost activation of the quick code that has just called the runtime.
+struct Caller {
+  MethodBody& body;
+  Profile& profile;
+  uint16_t bci;
+  bool can_use_osr;
+};
+
+Caller find_caller(Thread& thread) {
+  const uint8_t* pc = Frame{thread.last_java_sp, nullptr}.pc();
+  const InstalledCode& code = InstalledCode::at(pc);
+  const uint32_t index = code.call_site_at(pc).scope;
+  const CompiledCode::Scope& scope = code.scopes[index];
+  MethodBody& body = *at_displacement<MethodBody>(scope.body);
+  return {body, *Profile::ensure(body.method), scope.bci,
+          scope.caller == CompiledCode::kNone && code.deoptimization.scope_values[index].stack_depth == 0};
+}
+
+// Returns whether full code is on its way.
+bool request_full_code(Thread& thread, MethodBody& body, std::optional<uint16_t> osr_bci) {
+  return may_use_full_budget() && installed_budget(body, osr_bci) != Budget::kFull &&
+         request_compilation(thread, {body.method, Budget::kFull, osr_bci});
+}
+
+void method_is_hot(Thread& thread) {
+  const Caller caller = find_caller(thread);
+  caller.profile.calls_until_hot = compiler_options().full_compile_threshold / kReminderRate;
+  request_full_code(thread, caller.body, std::nullopt);
+}
+
+// Returns whether there is a full OSR entry, which deoptimisation will then go to.
+bool loop_is_hot(Thread& thread) {
+  const Caller caller = find_caller(thread);
+  MethodBody& body = caller.body;
+  caller.profile.iterations_until_hot = compiler_options().full_back_edge_threshold / kReminderRate;
+  const bool may_be_called_again = caller.profile.entry_count > 0;
+  const bool is_coming = may_be_called_again && request_full_code(thread, body, std::nullopt);
+  if (!caller.can_use_osr || !compiler_options().use_on_stack_replacement) return false;
+  if (!is_coming) request_full_code(thread, body, caller.bci);
+  return installed_budget(body, caller.bci) == Budget::kFull;
+}
+
+class Observer final : public LoadingObserver {
+ public:
+  void class_added(Thread& /*thread*/, Class& type) override { invalidate_code_broken_by(type); }
+  void call_site_retargeted(Thread& /*thread*/, Handle /*call_site*/) override {
+    invalidate_retargeted_call_sites();
+  }
+  void classes_unloading(const gc::WorldStopped& world, std::span<Class* const> dead) override {
+    free_dead_code(world);
+    forget_requests(dead);
+  }
+};
+
+constinit Observer observer;
+
+}  // namespace
+
+void start(Thread& /*thread*/) {
+  const CompilerOptions& options = compiler_options();
+  if (!options.use_compiler || options.tiered_stop_at_level == 0) return;
+  if (!processor_is_supported()) {
+    warn("this processor lacks AVX2, BMI2 or FMA, so all code is interpreted");
+    return;
+  }
+  generate_stubs();
+  x64::set_runtime_entry(entries::kMethodIsHot, reinterpret_cast<const void*>(&method_is_hot));
+  x64::set_runtime_entry(entries::kLoopIsHot, reinterpret_cast<const void*>(&loop_is_hot));
+  loading_observer = &observer;
+  interpreter::set_tiering({
+      .call_threshold = options.use_interpreter ? static_cast<uint32_t>(options.compile_threshold) : 0,
+      .loop_threshold = static_cast<uint32_t>(options.back_edge_threshold),
+      .method_is_warm = method_is_warm,
+      .loop_is_warm = loop_is_warm,
+  });
+}
+
+}  // namespace bromo::compiler

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "compiler/assumption.h"
+#include "compiler/backend/machine_code.h"
+#include "compiler/front.h"
+#include "compiler/vm_view.h"
+#include "model/code_heap.h"
+
+namespace bromo::compiler {
+
+// A finished compilation, with what it rests on. code_cache.h says how it lives and dies.
+struct InstalledCode : MachineCode {
+  Request request;
+  int number = 0;  // As -XX:+PrintCompilation shows it.
+  bool is_retired = false;
+  std::vector<Assumption> assumptions;
+  KnownObjects objects;
+
+  // `pc` lies in compiled code.
+  static InstalledCode& at(const void* pc) { return *static_cast<InstalledCode*>(find_code(pc)->compiled); }
+};
+
+}  // namespace bromo::compiler
