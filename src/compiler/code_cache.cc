@@ -115,7 +115,7 @@ void invalidate_broken(FunctionRef<std::vector<InstalledCode*>()> find_broken, s
 Result<void, InstallFailure> install(std::unique_ptr<InstalledCode> finished) {
   const std::lock_guard lock(cache().mutex);
   const bool is_sound = std::all_of(finished->assumptions.begin(), finished->assumptions.end(),
-                                    [](const Assumption& a) { return !a.can_break() || holds(a); });
+                                    holds);
   if (!is_sound) return InstallFailure::kAssumptionBroken;
   const size_t size = finished->bytes.size();
   if (cache().used_bytes + size > compiler_options().reserved_code_cache_size) {

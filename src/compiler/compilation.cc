@@ -14,6 +14,7 @@
 #include "support/compiler_options.h"
 #include "support/log.h"
 #include "support/os.h"
+#include "support/text.h"
 
 namespace bromo::compiler {
 namespace {
@@ -26,11 +27,23 @@ bool is_selected(const InstalledCode& code) {
   if (options.compile_only.empty()) return true;
   const std::string name = short_name(*code.request.method);
   for (std::string_view rest = options.compile_only; !rest.empty();) {
-    const std::string_view pattern = rest.substr(0, rest.find(','));
-    if (name.find(pattern) != std::string::npos) return true;
-    rest.remove_prefix(std::min(rest.size(), pattern.size() + 1));
+    if (name.find(take_until(rest, ',')) != std::string::npos) return true;
   }
   return false;
+}
+
+void record_dependencies(const VmView& vm, Graph& graph, InstalledCode& code) {
+  code.roots.add_constants_of(graph);
+  for (Assumption assumption : vm.assumptions()) {
+    if (!assumption.can_break()) continue;
+    if (assumption.object != nullptr) assumption.object = code.roots.keep(*assumption.object);
+    if (assumption.value != nullptr) assumption.value = code.roots.keep(*assumption.value);
+    code.assumptions.push_back(assumption);
+  }
+  code.weak_roots = code.roots.slots();
+  for (const Class* type : vm.unloadable_classes()) code.weak_roots.push_back(type->mirror);
+  const Class& holder = *code.request.method->holder;
+  if (holder.unloadable) code.weak_roots.push_back(holder.mirror);
 }
 
 void trim(InstalledCode& code) {
@@ -45,11 +58,7 @@ Result<void, Bailout> translate(Thread& thread, InstalledCode& code) {
   VmView vm(thread);
   Graph graph;
   TRY(build_optimized_graph(code.request, vm, graph));
-  code.assumptions.assign(vm.assumptions().begin(), vm.assumptions().end());
-  code.objects = vm.take_objects();
-  code.weak_roots = code.objects.weak_slots();
-  const Class& holder = *code.request.method->holder;
-  if (holder.unloadable) code.weak_roots.push_back(holder.mirror);
+  record_dependencies(vm, graph, code);
 
   const SafeScope collections_may_run(thread);
   const int64_t middle = monotonic_nanos();

@@ -15,7 +15,6 @@ const Class* context_of(const Assumption& assumption) {
 
 void Dependencies::add(InstalledCode& code) {
   for (const Assumption& assumption : code.assumptions) {
-    if (!assumption.can_break()) continue;
     std::vector<Dependents>& known = by_context_[context_of(assumption)];
     const auto same = std::find_if(known.begin(), known.end(),
                                    [&](const Dependents& other) { return other.assumption == assumption; });
@@ -29,7 +28,7 @@ void Dependencies::add(InstalledCode& code) {
 
 void Dependencies::remove(const InstalledCode& code) {
   for (const Assumption& assumption : code.assumptions) {
-    const auto known = assumption.can_break() ? by_context_.find(context_of(assumption)) : by_context_.end();
+    const auto known = by_context_.find(context_of(assumption));
     if (known == by_context_.end()) continue;
     for (Dependents& dependents : known->second) {
       if (dependents.assumption == assumption) std::erase(dependents.codes, &code);

@@ -6,7 +6,7 @@
 #include "compiler/assumption.h"
 #include "compiler/backend/machine_code.h"
 #include "compiler/front.h"
-#include "compiler/vm_view.h"
+#include "compiler/code_roots.h"
 #include "model/code_heap.h"
 
 namespace bromo::compiler {
@@ -16,8 +16,8 @@ struct InstalledCode : MachineCode {
   Request request;
   int number = 0;  // As -XX:+PrintCompilation shows it.
   bool is_retired = false;
-  std::vector<Assumption> assumptions;
-  KnownObjects objects;
+  std::vector<Assumption> assumptions;  // Those that can break.
+  CodeRoots roots;
 
   // `pc` lies in compiled code.
   static InstalledCode& at(const void* pc) { return *static_cast<InstalledCode*>(find_code(pc)->compiled); }
