@@ -167,7 +167,7 @@ void sweep_if_worthwhile() {
     const std::lock_guard lock(cache().mutex);
     if (cache().bytes_since_sweep < kSweepBytes) return;
   }
-  stop_the_world(sweep);
+  stop_the_world([](const gc::WorldStopped& world) { sweep(world); });
 }
 
 void invalidate_running_code(Thread& thread) {

@@ -23,7 +23,8 @@ constexpr int kMostAttempts = 400;
 // Quick code is cheap, and frees its method from the interpreter, so it goes first.
 constexpr uint32_t kQuickUrgency = 64;
 
-struct Entry {
+// Of one entry point, at one budget.
+struct History {
   std::optional<uint16_t> osr_bci;
   Budget budget;
   bool is_pending = false;  // Queued or being compiled.
@@ -44,11 +45,11 @@ class CompileQueue {
  public:
   bool request(Thread& thread, const Request& request) {
     std::unique_lock lock(mutex_);
-    Entry& entry = entry_for(request);
-    if (entry.is_refused) return false;
+    History& history = history_of(request);
+    if (history.is_refused) return false;
     const uint32_t urgency = request.budget == Budget::kQuick ? kQuickUrgency : 1;
-    if (!entry.is_pending) {
-      entry.is_pending = true;
+    if (!history.is_pending) {
+      history.is_pending = true;
       tasks_.push_back({request, urgency});
       wake_a_worker();
     } else {
@@ -58,7 +59,7 @@ class CompileQueue {
     }
     lock.unlock();
     if (!compiler_options().background_compilation) {
-      wait_safely(thread, finished_, [&] { return !entry_for(request).is_pending; });
+      wait_safely(thread, finished_, [&] { return !history_of(request).is_pending; });
     }
     return true;
   }
@@ -66,25 +67,25 @@ class CompileQueue {
   int times_compiled(const Method& method) {
     const std::lock_guard lock(mutex_);
     int total = 0;
-    for (const Entry& entry : entries_[&method]) total += entry.attempts;
+    for (const History& history : histories_[&method]) total += history.attempts;
     return total;
   }
 
   void forget(std::span<Class* const> dead) {
     const std::lock_guard lock(mutex_);
     for (const Class* type : dead) {
-      for (const Method& method : type->methods) entries_.erase(&method);
+      for (const Method& method : type->methods) histories_.erase(&method);
     }
-    std::erase_if(tasks_, [&](const Task& task) { return !entries_.contains(task.request.method); });
+    std::erase_if(tasks_, [&](const Task& task) { return !histories_.contains(task.request.method); });
   }
 
  private:
-  Entry& entry_for(const Request& request) {
-    std::vector<Entry>& entries = entries_[request.method];
-    for (Entry& entry : entries) {
-      if (entry.budget == request.budget && entry.osr_bci == request.osr_bci) return entry;
+  History& history_of(const Request& request) {
+    std::vector<History>& histories = histories_[request.method];
+    for (History& history : histories) {
+      if (history.budget == request.budget && history.osr_bci == request.osr_bci) return history;
     }
-    return entries.emplace_back(Entry{request.osr_bci, request.budget});
+    return histories.emplace_back(History{request.osr_bci, request.budget});
   }
 
   template <typename Predicate>
@@ -122,9 +123,9 @@ class CompileQueue {
       const Outcome outcome = compile(thread, request);
 
       lock.lock();
-      Entry& entry = entry_for(request);
-      entry.is_pending = false;
-      entry.is_refused = ++entry.attempts == kMostAttempts || outcome == Outcome::kRefused;
+      History& history = history_of(request);
+      history.is_pending = false;
+      history.is_refused = ++history.attempts == kMostAttempts || outcome == Outcome::kRefused;
       finished_.notify_all();
     }
   }
@@ -133,7 +134,7 @@ class CompileQueue {
   std::condition_variable queued_;
   std::condition_variable finished_;
   std::vector<Task> tasks_;
-  std::unordered_map<const Method*, std::vector<Entry>> entries_;
+  std::unordered_map<const Method*, std::vector<History>> histories_;
   int workers_ = 0;
 };
 

@@ -95,7 +95,7 @@ class CodeGenerator final : public x64::MacroAssembler {
   const Node& site() const { return *lowered_.emitters[current_].site; }
 
   static Xbyak::Reg32e general(Location location, lir::Type type) {
-    return {static_cast<int>(location.index()), lir::is_wide(type) ? 64 : 32};
+    return Xbyak::Reg32e(static_cast<int>(location.index()), lir::is_wide(type) ? 64 : 32);
   }
   static Xbyak::Xmm vector(Location location) {
     return Xbyak::Xmm(static_cast<int>(location.index()) - index_of(Register::kXmm0));

@@ -18,15 +18,6 @@ constexpr std::array kLeafArguments{Register::kRdi, Register::kRsi, Register::kR
 // All but rbx, rbp, r13 and r14.
 constexpr RegisterSet kDestroyedByLeaves = (kGeneralRegisters - RegisterSet(0x6028)) | kVectorRegisters;
 
-Entry entry_of(Helper helper) {
-  constexpr Entry kEntries[] = {
-#define BROMO_HELPER(name) Entry::k##name,
-      BROMO_HELPERS(BROMO_HELPER)
-#undef BROMO_HELPER
-  };
-  return kEntries[static_cast<int>(helper)];
-}
-
 // A callee may leave anything in the upper half of an int.
 void clean_result(CodeGenerator& g, const Node* call) {
   if (call->type == Type::kInt) g.mov(g.eax, g.eax);
@@ -102,14 +93,12 @@ void Lowering::lower_runtime_call(const Node* node) {
   if (node->type != Type::kVoid) define_arrival(node, Register::kRax);
   use_state(node, Safepoint::kCall);
   emit([=](CodeGenerator& g) {
-    g.call_entry(entry_of(node->helper));
+    g.call_entry(node->entry);
     g.record_call();
     clean_result(g, node);
   });
   convert_arrivals();
 }
-
-void Lowering::lower_helper_call(const Node* node) { lower_leaf_call(node, entry_of(node->helper)); }
 
 void Lowering::lower_leaf_call(const Node* node, Entry entry) {
   size_t integers = 0;

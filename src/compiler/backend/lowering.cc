@@ -175,7 +175,7 @@ void Lowering::lower_node(const Node* node) {
     case Op::kMonitorExit: return lower_monitor(node);
     case Op::kCall: return lower_call(node);
     case Op::kCallRuntime: return lower_runtime_call(node);
-    case Op::kCallLeaf: return lower_helper_call(node);
+    case Op::kCallLeaf: return lower_leaf_call(node, node->entry);
     case Op::kPoll: return lower_poll(node);
     case Op::kCount: return lower_count(node);
     case Op::kCountType: return lower_count_type(node);

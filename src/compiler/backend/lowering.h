@@ -141,7 +141,6 @@ class Lowering {
   void lower_call(const Node* node);
   void lower_runtime_call(const Node* node);
   void lower_leaf_call(const Node* node, x64::Entry entry);
-  void lower_helper_call(const Node* node);
   void lower_new_instance(const Node* node);
   void lower_new_array(const Node* node);
   void lower_monitor(const Node* node);
