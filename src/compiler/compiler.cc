@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <unordered_set>
 
 #include "compiler/backend/backend.h"
 #include "compiler/backend/compiler_entries.h"
@@ -16,6 +17,7 @@
 #include "compiler/compile_queue.h"
 #include "compiler/stubs.h"
 #include "interpreter/interpreter.h"
+#include "loading/loader.h"
 #include "loading/observer.h"
 #include "model/method_body.h"
 #include "model/profile.h"
@@ -102,6 +104,18 @@ bool loop_is_hot(Thread& thread) {
   return installed_budget(body, caller.bci) == Budget::kFull;
 }
 
+void forget_profiled_classes(std::span<Class* const> dead) {
+  std::unordered_set<ClassId> ids;
+  for (const Class* type : dead) ids.insert(type->id());
+  for_each_class([&](Class& type) {
+    for (const Method& method : type.methods) {
+      if (Profile* profile = Profile::of(&method)) {
+        profile->forget_classes([&](uint32_t id) { return ids.contains(ClassId{id}); });
+      }
+    }
+  });
+}
+
 class Observer final : public LoadingObserver {
  public:
   void class_added(Thread& /*thread*/, Class& type) override { invalidate_code_broken_by(type); }
@@ -110,7 +124,9 @@ class Observer final : public LoadingObserver {
   }
   void classes_unloading(const gc::WorldStopped& world, std::span<Class* const> dead) override {
     free_dead_code(world);
+    if (dead.empty()) return;
     forget_requests(dead);
+    forget_profiled_classes(dead);
   }
 };
 

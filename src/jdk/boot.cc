@@ -86,6 +86,7 @@ Result<void> start_core_library(Thread& thread) {
 Result<void> start_library(Thread& thread) {
   const HandleScope scope(thread);
   TRY(start_core_library(thread));
+  compiler::start(thread);
   const JavaValue status = TRY(call_static(thread, *classes.system, "initPhase2", "(ZZ)I", {false, false}));
   if (status.as_int() != 0) _exit(1);  // The library has said why.
   TRY(install_extensions(thread));

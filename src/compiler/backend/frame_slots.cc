@@ -28,17 +28,18 @@ std::vector<Lifetime> compute_lifetimes(const Function& function, const Liveness
       if (needs_slot[value] == 0) return;
       Lifetime& lifetime = lifetimes[value];
       if (!lifetime.empty() && lifetime.back().begin <= end) {
-        lifetime.back().begin = start;
+        lifetime.back() = {start, std::max(end, lifetime.back().end)};
       } else {
         lifetime.push_back({start, end});
       }
     };
-    liveness.for_each_live_out(block,
-                               [&](LiveValue live) { live_until(live.value, input_position(instructions.end)); });
+    liveness.for_each_live_out(
+        block, [&](LiveValue live) { live_until(live.value, input_position(instructions.end)); });
     for (uint32_t i = instructions.end; i-- > instructions.begin;) {
       for (const Operand& operand : function.instructions[i].operands.of(function.operands)) {
         if (operand.is_input()) {
-          live_until(operand.value, operand.role == Role::kState ? result_position(i) : safepoint_position(i));
+          live_until(operand.value,
+                     operand.role == Role::kState ? result_position(i) : safepoint_position(i));
         } else if (!lifetimes[operand.value].empty()) {
           lifetimes[operand.value].back().begin = result_position(i);
         }

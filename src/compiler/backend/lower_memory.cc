@@ -20,10 +20,13 @@ Xbyak::Reg sized(const Xbyak::Reg64& reg, Width width) { return reg.changeBit(bi
 void widen(CodeGenerator& g, const Xbyak::Reg32e& result, const Xbyak::Operand& value, Width width) {
   switch (width) {
     case Width::kInt8:
-    case Width::kInt16: return g.movsx(result, value);
+    case Width::kInt16:
+      return g.movsx(result, value);
     case Width::kUint8:
-    case Width::kUint16: return g.movzx(result, value);
-    default: return g.mov(result, value);
+    case Width::kUint16:
+      return g.movzx(result, value);
+    default:
+      return g.mov(result, value);
   }
 }
 
@@ -40,11 +43,16 @@ std::optional<int32_t> constant_offset(const Node* node) {
 Xbyak::RegExp Place::address(const CodeGenerator& g) const {
   const auto origin = [&]() -> Xbyak::RegExp {
     switch (kind) {
-      case Base::kObject: return g.object_field(g.r64(base), 0);
-      case Base::kThread: return g.thread_field(0);
-      case Base::kClassId: return g.class_field(g.r64(base), 0);
-      case Base::kKnownClass: return g.at_base(displacement_of(klass));
-      default: return g.r64(base);
+      case Base::kObject:
+        return g.object_field(g.r64(base), 0);
+      case Base::kThread:
+        return g.thread_field(0);
+      case Base::kClassId:
+        return g.class_field(g.r64(base), 0);
+      case Base::kKnownClass:
+        return g.at_base(displacement_of(klass));
+      default:
+        return g.r64(base);
     }
   };
   return index == OperandId::kNone ? origin() + offset : origin() + g.r64(index) * (1 << shift) + offset;
@@ -54,14 +62,17 @@ Xbyak::RegExp Place::address(const CodeGenerator& g) const {
 Place Lowering::place_of(const Node* node, Role role) {
   const Node* base = node->input(0);
   const std::optional<int32_t> offset = constant_offset(node);
-  Place place{.kind = Place::Base::kAddress, .shift = node->access.shift, .offset = offset.value_or(node->access.offset)};
+  Place place{.kind = Place::Base::kAddress,
+              .shift = node->access.shift,
+              .offset = offset.value_or(node->access.offset)};
   if (base->is(Op::kThread)) {
     place.kind = Place::Base::kThread;
   } else if (base->is(Op::kClassConstant) && node->is(Op::kLoad)) {
     place.kind = Place::Base::kKnownClass;
     place.klass = base->klass;
   } else if (base->type == Type::kLong || offset) {
-    if (base->type != Type::kLong) place.kind = base->type == Type::kRef ? Place::Base::kObject : Place::Base::kClassId;
+    if (base->type != Type::kLong)
+      place.kind = base->type == Type::kRef ? Place::Base::kObject : Place::Base::kClassId;
     place.base = add_operand(value_of(base), role);
   } else {
     place.base = add_operand(address_of_object(base), role);
@@ -89,7 +100,8 @@ lir::ValueId Lowering::address_of_object(const Node* object) {
 
 bool Lowering::can_check_implicitly(const Node* guard, const Node* access) const {
   const Node* object = guard->input(0);
-  if (guard->condition != Condition::kNotEqual || object->type != Type::kRef || !guard->input(1)->is_constant(0)) {
+  if (guard->condition != Condition::kNotEqual || object->type != Type::kRef ||
+      !guard->input(1)->is_constant(0)) {
     return false;
   }
   if (access->is(Op::kClassOf)) return access->input(0) == object;
@@ -131,7 +143,8 @@ void Lowering::lower_store(const Node* node) {
       g.mov(address, value.immediate << excess >> excess);
       if (value.klass != nullptr) g.class_id_emitted(*value.klass);
     } else if (is_floating(node->input(2)->type)) {
-      width == Width::kDouble ? g.vmovsd(address, g.xmm(value.operand)) : g.vmovss(address, g.xmm(value.operand));
+      width == Width::kDouble ? g.vmovsd(address, g.xmm(value.operand))
+                              : g.vmovss(address, g.xmm(value.operand));
     } else {
       g.mov(address, sized(g.r64(value.operand), width));
     }
@@ -156,7 +169,9 @@ void Lowering::lower_barrier(const Node* node) {
   const OperandId scratch = add_operand(new_value(Type::kLong), Role::kDef);
   emit([=](CodeGenerator& g) {
     const MemoryAccess& access = node->access;
-    if (offset) {
+    if (access.alias >= Alias::kFirstField || access.alias == Alias::kImmutable) {
+      g.field_store_barrier(g.r64(object), g.r64(scratch));
+    } else if (offset) {
       g.slot_store_barrier(g.r64(object), std::nullopt, 0, *offset, g.r64(scratch));
     } else {
       g.slot_store_barrier(g.r64(object), g.r64(index), access.shift, access.offset, g.r64(scratch));

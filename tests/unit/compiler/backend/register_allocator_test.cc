@@ -27,7 +27,8 @@ class Builder {
   void add_back_edge(BlockId header) { predecessors_[header].push_back(current()); }
 
   ValueId phi(Type type, std::vector<ValueId> inputs) {
-    function.phis.push_back({function.add_value(type), static_cast<uint32_t>(function.phi_inputs.size()), {}});
+    function.phis.push_back(
+        {function.add_value(type), static_cast<uint32_t>(function.phi_inputs.size()), {}});
     function.phi_inputs.insert(function.phi_inputs.end(), inputs.begin(), inputs.end());
     ++function.blocks.back().phis.end;
     return function.phis.back().value;
@@ -68,7 +69,9 @@ class Builder {
   std::vector<std::vector<BlockId>> predecessors_;
 };
 
-Operand operand(ValueId value, Role role, Register fixed = Register::kNone) { return {value, role, fixed, {}}; }
+Operand operand(ValueId value, Role role, Register fixed = Register::kNone) {
+  return {value, role, fixed, {}};
+}
 
 // Makes structured programs over a set of variables, which it puts into SSA form as it goes.
 class RandomProgram {
@@ -110,8 +113,8 @@ class RandomProgram {
     for (uint32_t count = below(is_call ? 7 : 4); count > 0; --count) {
       const ValueId value = any_value();
       const Role role = is_call ? Role::kFixedUse : static_cast<Role>(below(4));
-      operands.push_back(
-          operand(value, role, role == Role::kFixedUse ? unused_register(type_of(value), used) : Register::kNone));
+      operands.push_back(operand(
+          value, role, role == Role::kFixedUse ? unused_register(type_of(value), used) : Register::kNone));
     }
     for (uint32_t count = is_call ? 0 : below(3); count > 0; --count) {
       operands.push_back(operand(builder_.function.add_value(Type::kLong), Role::kTemp,
@@ -124,6 +127,7 @@ class RandomProgram {
     operands.push_back(
         operand(variable, is_early ? Role::kEarlyDef : Role::kDef,
                 is_call || below(8) == 0 ? unused_register(type_of(variable), used) : Register::kNone));
+    std::shuffle(operands.begin(), operands.end(), random_);
     builder_.add(operands, safepoint);
     return before;
   }
@@ -178,7 +182,8 @@ class RandomProgram {
     statements(depth, frequency * 9, loop_depth + 1);
     builder_.add();
     builder_.add_back_edge(header);
-    for (const auto& [variable, input] : back_inputs) builder_.function.phi_inputs[input] = variables_[variable];
+    for (const auto& [variable, input] : back_inputs)
+      builder_.function.phi_inputs[input] = variables_[variable];
 
     builder_.begin_block({test}, frequency, loop_depth);
     variables_ = at_exit;
@@ -187,14 +192,25 @@ class RandomProgram {
   void statements(int depth, float frequency, uint16_t loop_depth) {
     for (uint32_t count = below(7); count > 0; --count) {
       switch (below(depth > 0 ? 12 : 9)) {
-        case 0: instruction(Safepoint::kCall); break;
-        case 1: instruction(Safepoint::kSlowPath); break;
+        case 0:
+          instruction(Safepoint::kCall);
+          break;
+        case 1:
+          instruction(Safepoint::kSlowPath);
+          break;
         case 2:
-        case 3: copy_variable(); break;
+        case 3:
+          copy_variable();
+          break;
         case 9:
-        case 10: branch(depth - 1, frequency, loop_depth); break;
-        case 11: loop(depth - 1, frequency, loop_depth); break;
-        default: instruction(Safepoint::kNone);
+        case 10:
+          branch(depth - 1, frequency, loop_depth);
+          break;
+        case 11:
+          loop(depth - 1, frequency, loop_depth);
+          break;
+        default:
+          instruction(Safepoint::kNone);
       }
     }
   }
