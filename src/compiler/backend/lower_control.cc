@@ -24,14 +24,22 @@ Cc compare_floating(CodeGenerator& g, Condition condition, Xbyak::Xmm a, Xbyak::
     return flags;
   };
   switch (condition) {
-    case Condition::kLess: return order(b, a, Cc::kAbove);
-    case Condition::kLessEqual: return order(b, a, Cc::kAboveEqual);
-    case Condition::kGreater: return order(a, b, Cc::kAbove);
-    case Condition::kGreaterEqual: return order(a, b, Cc::kAboveEqual);
-    case Condition::kBelow: return order(a, b, Cc::kBelow);
-    case Condition::kBelowEqual: return order(a, b, Cc::kBelowEqual);
-    case Condition::kAbove: return order(b, a, Cc::kBelow);
-    case Condition::kAboveEqual: return order(b, a, Cc::kBelowEqual);
+    case Condition::kLess:
+      return order(b, a, Cc::kAbove);
+    case Condition::kLessEqual:
+      return order(b, a, Cc::kAboveEqual);
+    case Condition::kGreater:
+      return order(a, b, Cc::kAbove);
+    case Condition::kGreaterEqual:
+      return order(a, b, Cc::kAboveEqual);
+    case Condition::kBelow:
+      return order(a, b, Cc::kBelow);
+    case Condition::kBelowEqual:
+      return order(a, b, Cc::kBelowEqual);
+    case Condition::kAbove:
+      return order(b, a, Cc::kBelow);
+    case Condition::kAboveEqual:
+      return order(b, a, Cc::kBelowEqual);
     default:
       // Equality gives all ones, which is a NaN, so one flag tells.
       is_double ? g.vcmpeqsd(g.xmm15, a, b) : g.vcmpeqss(g.xmm15, a, b);
@@ -49,14 +57,16 @@ void set_if(CodeGenerator& g, Cc flags, OperandId result) {
 Cc Test::compare(CodeGenerator& g) const {
   switch (kind) {
     case Kind::kFloat:
-    case Kind::kDouble: return compare_floating(g, condition, g.xmm(left), g.xmm(right.operand), kind == Kind::kDouble);
+    case Kind::kDouble:
+      return compare_floating(g, condition, g.xmm(left), g.xmm(right.operand), kind == Kind::kDouble);
     case Kind::kMask:
-      right.is_immediate() ? g.test(*g.any(left), right.immediate) : g.test(*g.any(left), g.gpr(right.operand));
+      right.is_immediate() ? g.test(*g.any(left), right.immediate)
+                           : g.test(*g.any(left), g.gpr(right.operand));
       return flags_for(condition);
     case Kind::kDisplay:
-      g.compare_class(
-          g.dword[g.class_field(g.r64(left), offsetof(Class, display) + right.klass->depth * sizeof(ClassId))],
-          *right.klass);
+      g.compare_class(g.dword[g.class_field(g.r64(left),
+                                            offsetof(Class, display) + right.klass->depth * sizeof(ClassId))],
+                      *right.klass);
       return x64::negate(flags_for(condition));
     default:
       if (!right.is_immediate()) {
@@ -78,7 +88,8 @@ void Test::jump_when(CodeGenerator& g, bool outcome, Label& target) const {
   }
   const x64::ClassOperand type =
       right.is_immediate() ? x64::ClassOperand(*right.klass) : x64::ClassOperand(g.r64(right.operand));
-  if (outcome == (condition == Condition::kEqual)) return g.check_subtype(g.r64(left), type, g.r64(scratch), target);
+  if (outcome == (condition == Condition::kEqual))
+    return g.check_subtype(g.r64(left), type, g.r64(scratch), target);
   Label not_subtype;
   g.check_subtype(g.r64(left), type, g.r64(scratch), not_subtype);
   g.jump(target);
@@ -98,11 +109,15 @@ Test Lowering::test_of(const Node* node) {
   const Node* right = node->input(1);
   Condition condition = node->condition;
   if (is_floating(left->type)) {
-    return {left->type == Type::kDouble ? Test::Kind::kDouble : Test::Kind::kFloat, condition, use(left), {use(right)}};
+    return {left->type == Type::kDouble ? Test::Kind::kDouble : Test::Kind::kFloat,
+            condition,
+            use(left),
+            {use(right)}};
   }
   if (left->id < is_absorbed_.size() && is_absorbed_[left->id]) {
     if (left->is(Op::kIsSubtype)) return subtype_test(left, condition);
-    return {Test::Kind::kMask, condition, use_any(left->input(0)), use_or_immediate(left->input(1), Role::kUse)};
+    return {Test::Kind::kMask, condition, use_any(left->input(0)),
+            use_or_immediate(left->input(1), Role::kUse)};
   }
   if (left->effects().floats) {
     std::swap(left, right);
@@ -153,7 +168,8 @@ void Lowering::lower_guard(const Node* node) {
   const Test test = test_of(node);
   use_state(node);
   emit([=](CodeGenerator& g) {
-    if (compiler_options().deoptimize_one_in != 0) {
+    // The state of a pruned branch is that of the side not taken, so it is right only if the guard fails.
+    if (compiler_options().deoptimize_one_in != 0 && node->trap.reason != TrapReason::kUnreached) {
       g.dec(g.dword[g.at_base(x64::displacement_of(entries::kStressCountdown))]);
       g.jump_if(Cc::kSign, g.exit_without_blame());
     }
@@ -176,7 +192,8 @@ void Lowering::lower_terminator(const Node* node) {
         g.jump_to(outcome ? if_false : if_true);
       });
     }
-    case Op::kSwitch: return lower_switch(node);
+    case Op::kSwitch:
+      return lower_switch(node);
     case Op::kReturn:
       if (!node->inputs.empty()) use_in(node->input(0), Register::kRax);
       return emit([](CodeGenerator& g) {
@@ -192,8 +209,10 @@ void Lowering::lower_terminator(const Node* node) {
     case Op::kDeoptimize:
       use_state(node);
       return emit([=](CodeGenerator& g) { g.jump(g.exit(node->trap)); });
-    case Op::kUnreachable: return emit([](CodeGenerator& g) { g.ud2(); });
-    default: return emit([=](CodeGenerator& g) { g.jump_to(block->successors[0]); });
+    case Op::kUnreachable:
+      return emit([](CodeGenerator& g) { g.ud2(); });
+    default:
+      return emit([=](CodeGenerator& g) { g.jump_to(block->successors[0]); });
   }
 }
 
