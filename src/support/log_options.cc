@@ -1,6 +1,7 @@
 #include "support/log_options.h"
 
 #include "support/log.h"
+#include "support/text.h"
 
 namespace bromo {
 
@@ -23,6 +24,17 @@ Result<void, std::string> apply_log_options() {
       "{}:\"{}\":{}{}level,tags:filecount={},filesize={}", selections, options.gc_log_file,
       options.print_gc_date_stamps ? "time," : "", options.print_gc_time_stamps ? "uptime," : "",
       options.use_gc_log_file_rotation ? options.number_of_gc_log_files : 0, options.gc_log_file_size));
+}
+
+std::string log_help() {
+#define BROMO_LOG_TAG(tag, names) " " names
+  constexpr const char* kTagSets = BROMO_LOG_TAGS(BROMO_LOG_TAG);
+#undef BROMO_LOG_TAG
+  return fmt::format(
+      "Usage: -Xlog[:[tag[+tag...][*][=level],...][:[output][:[decorators][:filecount=N,filesize=SIZE]]]]\n"
+      "Example: -Xlog:gc*,class+load=debug:file=vm.log:time,tags\n"
+      "Sets of tags:{}\n",
+      replace_all(kTagSets, ",", "+"));
 }
 
 }  // namespace bromo

@@ -38,4 +38,7 @@ inline LogOptions& log_options() {
 
 Result<void, std::string> apply_log_options();
 
+// What -Xlog:help prints.
+std::string log_help();
+
 }  // namespace bromo

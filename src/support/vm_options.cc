@@ -200,7 +200,9 @@ class Parser {
     return {};
   }
 
-  Status parse_flag(std::string_view option, std::string_view setting) const {
+  Status parse_flag(std::string_view option, std::string_view setting) {
+    if (setting == "-BytecodeVerificationRemote") return parse_nonstandard("-Xverify:none");
+    if (setting == "+BytecodeVerificationLocal") return parse_nonstandard("-Xverify:all");
     if (setting.starts_with("MaxRAMFraction=")) return set_ram_fraction(option, "MaxRAMPercentage");
     if (setting.starts_with("MinRAMFraction=")) return set_ram_fraction(option, "MinRAMPercentage");
     if (setting.starts_with("InitialRAMFraction=")) return set_ram_fraction(option, "InitialRAMPercentage");
@@ -216,6 +218,10 @@ class Parser {
     std::string_view rest = option;
     if (consume(rest, "-Xss")) return set_stack_size(rest);
     if (consume(rest, "-Xloggc:")) return set_known_flag(fmt::format("GCLogFile={}", rest));
+    if (option == "-Xlog:help") {
+      write_text(STDOUT_FILENO, log_help());
+      _exit(0);
+    }
     if (option == "-Xlog") return set_log(option, "all");
     if (consume(rest, "-Xlog:")) return set_log(option, rest);
     if (consume(rest, "-Xbootclasspath/a:")) {

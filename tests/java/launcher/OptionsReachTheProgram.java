@@ -22,6 +22,7 @@ public class OptionsReachTheProgram extends Checks {
         .expectExit(7, "Picked up JAVA_TOOL_OPTIONS", "1|é z", "5 processors", "opened true");
     expect(Files.readString(Path.of("classes.log")).contains("[class,load] " + Report.class.getName() + " source: "));
 
+    new ChildVm("-Xlog:help").expectExit(0, "class+load");
     new ChildVm("-Xmx64m", "-XX:+PrintFlagsFinal", "-version").expectExit(0, "= 67108864", "version \"25");
   }
 }

@@ -62,6 +62,8 @@ TEST_F(Options, OlderNamesReachTodaysFlags) {
   EXPECT_EQ(heap_options().max_ram_percentage, 12.5);
   EXPECT_FALSE(compiler_options().use_compiler);
   EXPECT_EQ(processor_count(), 7);
+  ASSERT_EQ(parse_line("-XX:-BytecodeVerificationRemote"), "");
+  EXPECT_EQ(vm_options().verify_mode, VerifyMode::kNone);
 }
 
 TEST_F(Options, BadOptionsNameTheirFault) {
