@@ -1,4 +1,5 @@
 // RUN: -Xint
+// RUN: -Xint -XX:CollectAtAllocation=500
 // RUN: -Xcomp
 import java.io.Serializable;
 import java.util.Arrays;

@@ -1,4 +1,5 @@
 // RUN: -Xint
+// RUN: -Xint -XX:CollectAtAllocation=500
 // RUN:
 import java.lang.reflect.Array;
 import java.nio.ByteBuffer;
