@@ -182,7 +182,7 @@ class Explainer {
       case Opcode::kAaload: {
         const State before = state_at(bci);
         const size_t index = before.sources.size() - 1;
-        return fmt::format("{}[{}]", expression(before, index - 1, detail - 1).value_or("..."),
+        return fmt::format("{}[{}]", expression(before, index - 1, detail - 1).value_or("<array>"),
                            index_text(before, index, detail));
       }
       case Opcode::kGetstatic:

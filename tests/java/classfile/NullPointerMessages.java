@@ -95,6 +95,7 @@ public class NullPointerMessages extends Checks {
     expect("Cannot throw exception because \"null\" is null", () -> {
       throw null;
     });
+    expect(length + " because \"<array>[0]\" is null", () -> (new String[1])[0].length());
     expect(null, () -> {
       throw new NullPointerException();
     });
