@@ -7,11 +7,13 @@ public abstract class Checks {
   }
 
   public static void expect(boolean condition) {
-    if (!condition) throw new AssertionError("expected true");
+    if (!condition)
+      throw new AssertionError("expected true");
   }
 
   public static void expectEquals(Object expected, Object actual) {
-    if (!Objects.equals(expected, actual)) throw new AssertionError("expected " + expected + ", got " + actual);
+    if (!Objects.equals(expected, actual))
+      throw new AssertionError("expected " + expected + ", got " + actual);
   }
 
   /** Returns what was thrown, which must be of exactly that class. */
@@ -19,7 +21,8 @@ public abstract class Checks {
     try {
       action.run();
     } catch (Throwable thrown) {
-      if (thrown.getClass() == type) return type.cast(thrown);
+      if (thrown.getClass() == type)
+        return type.cast(thrown);
       throw new AssertionError("expected " + type.getName(), thrown);
     }
     throw new AssertionError("expected " + type.getName() + ", but nothing was thrown");

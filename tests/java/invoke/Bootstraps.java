@@ -1,4 +1,5 @@
 // RUN:
+// RUN: -XX:CollectAtAllocation=101
 import static java.lang.constant.ConstantDescs.CD_CallSite;
 import static java.lang.constant.ConstantDescs.CD_Object;
 import static java.lang.constant.ConstantDescs.CD_String;

@@ -1,4 +1,5 @@
 // RUN:
+// RUN: -XX:CollectAtAllocation=101
 // RUN: -esa
 import static java.lang.invoke.MethodType.methodType;
 
@@ -82,20 +83,26 @@ public class Handles extends Checks {
     expectEquals("psst", virtual(Named.class, "whisper").invoke(dog));
     expectEquals("a dog", virtual(Named.class, "toString").invoke(dog));
     expectEquals("dog", LOOKUP.unreflect(Named.class.getMethod("name")).invoke(dog));
-    expectEquals(
-        "silence", Dog.LOOKUP.findSpecial(Animal.class, "sound", methodType(String.class), Dog.class).invoke(dog));
+    expectEquals("silence",
+        Dog.LOOKUP.findSpecial(Animal.class, "sound", methodType(String.class), Dog.class).invoke(dog));
     expectEquals(Dog.class, LOOKUP.revealDirect(virtual(Dog.class, "greeting")).getDeclaringClass());
-    int[] copy = (int[]) LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[] {8});
+    int[] copy =
+        (int[]) LOOKUP.findVirtual(int[].class, "clone", methodType(Object.class)).invoke(new int[] {8});
     expectEquals(8, copy[0]);
     expectThrows(NullPointerException.class, () -> virtual(Named.class, "name").invoke((Named) null));
     expectThrows(NullPointerException.class, () -> virtual(Named.class, "whisper").invoke((Named) null));
   }
 
   static void manyArguments() throws Throwable {
-    Method mix = List.of(Handles.class.getDeclaredMethods()).stream().filter(m -> m.getName().equals("mix")).findAny().get();
+    Method mix = List.of(Handles.class.getDeclaredMethods())
+                     .stream()
+                     .filter(m -> m.getName().equals("mix"))
+                     .findAny()
+                     .get();
     MethodHandle handle = LOOKUP.unreflect(mix);
     expectEquals(129.0, (double) handle.invokeExact(1, 2L, 3f, 4d, (byte) 5, 6L, (Object) "abc", 8d, 'a'));
-    expectEquals(129.0, MethodHandles.insertArguments(handle, 1, 2L, 3f).invoke(1, 4, (byte) 5, 6, "abc", 8, 'a'));
+    expectEquals(
+        129.0, MethodHandles.insertArguments(handle, 1, 2L, 3f).invoke(1, 4, (byte) 5, 6, "abc", 8, 'a'));
 
     MethodHandle collect = MethodHandles.identity(long[].class).asCollector(long[].class, 120);
     long[] collected = (long[]) collect.invokeWithArguments(Collections.nCopies(120, -1L << 40));
@@ -116,7 +123,8 @@ public class Handles extends Checks {
     MethodHandle invoker = site.dynamicInvoker();
     int sum = 0;
     for (int i = 0; i < 30_000; i++) {
-      if (i % 10_000 == 0) site.setTarget(MethodHandles.constant(int.class, i / 10_000));
+      if (i % 10_000 == 0)
+        site.setTarget(MethodHandles.constant(int.class, i / 10_000));
       sum += (int) invoker.invokeExact();
     }
     expectEquals(30_000, sum);
@@ -126,14 +134,15 @@ public class Handles extends Checks {
     expectThrows(NoSuchMethodException.class, () -> virtual(Dog.class, "purr"));
     expectThrows(NoSuchMethodException.class, () -> virtual(int.class, "toString"));
     expectThrows(NoSuchFieldException.class, () -> LOOKUP.findGetter(Dog.class, "legs", int.class));
-    expectThrows(IllegalAccessException.class, () -> LOOKUP.findStatic(Dog.class, "name", methodType(String.class)));
+    expectThrows(
+        IllegalAccessException.class, () -> LOOKUP.findStatic(Dog.class, "name", methodType(String.class)));
     expectThrows(IllegalAccessException.class, () -> LOOKUP.findGetter(String.class, "hash", int.class));
     expectThrows(WrongMethodTypeException.class, () -> virtual(Dog.class, "name").invokeExact(new Dog()));
 
     Object[] noArguments = {new Object[0]};
     Method invoke = MethodHandle.class.getMethod("invokeExact", Object[].class);
-    Throwable refused =
-        expectThrows(InvocationTargetException.class, () -> invoke.invoke(virtual(Dog.class, "name"), noArguments));
+    Throwable refused = expectThrows(
+        InvocationTargetException.class, () -> invoke.invoke(virtual(Dog.class, "name"), noArguments));
     expectEquals(UnsupportedOperationException.class, refused.getCause().getClass());
     Method get = VarHandle.class.getMethod("get", Object[].class);
     VarHandle elements = MethodHandles.arrayElementVarHandle(int[].class);

@@ -1,4 +1,5 @@
 // RUN:
+// RUN: -XX:CollectAtAllocation=101
 import java.lang.reflect.Array;
 import java.util.List;
 
@@ -12,11 +13,11 @@ public class ArrayAccess extends Checks {
   }
 
   static void widensAsTheLanguageDoes() {
-    List<Class<?>> types =
-        List.of(boolean.class, byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
+    List<Class<?>> types = List.of(
+        boolean.class, byte.class, short.class, char.class, int.class, long.class, float.class, double.class);
     List<Object> values = List.of(true, (byte) 1, (short) 1, 'a', 1, 1L, 1f, 1d);
-    List<String> allowed =
-        List.of("x.......", ".xx.xxxx", "..x.xxxx", "...xxxxx", "....xxxx", ".....xxx", "......xx", ".......x");
+    List<String> allowed = List.of(
+        "x.......", ".xx.xxxx", "..x.xxxx", "...xxxxx", "....xxxx", ".....xxx", "......xx", ".......x");
     for (int from = 0; from < values.size(); from++) {
       StringBuilder row = new StringBuilder();
       for (Class<?> to : types) {
@@ -46,11 +47,10 @@ public class ArrayAccess extends Checks {
   static void refusesBadArguments() {
     expectThrows(NullPointerException.class, null, () -> Array.getLength(null));
     expectThrows(IllegalArgumentException.class, "Argument is not an array", () -> Array.get("", 0));
-    expectThrows(
-        IllegalArgumentException.class,
-        "Argument is not an array of primitive type",
+    expectThrows(IllegalArgumentException.class, "Argument is not an array of primitive type",
         () -> Array.getInt(new Integer[1], 0));
-    expectThrows(IllegalArgumentException.class, "argument type mismatch", () -> Array.getInt(new long[1], 0));
+    expectThrows(
+        IllegalArgumentException.class, "argument type mismatch", () -> Array.getInt(new long[1], 0));
     expectThrows(
         IllegalArgumentException.class, "array element type mismatch", () -> Array.set(new String[1], 0, 1));
     expectThrows(IllegalArgumentException.class, null, () -> Array.set(new int[1], 0, null));

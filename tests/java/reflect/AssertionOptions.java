@@ -1,7 +1,7 @@
-// RUN: -ea:java.util... -da:java.util.concurrent... -ea:java.util.concurrent.Phaser -ea -da:AssertionOptions$Quiet
+// RUN: -ea -ea:java.util... -da:java.util.zip... -ea:java.util.zip.CRC32 -da:AssertionOptions$Quiet
 import java.util.BitSet;
-import java.util.concurrent.Exchanger;
 import java.util.concurrent.Phaser;
+import java.util.zip.Adler32;
 import java.util.zip.CRC32;
 
 /** The nearest -ea or -da wins, for the boot loader and for loaders that copy the options. */
@@ -10,7 +10,7 @@ public class AssertionOptions extends Checks {
 
   public static void main(String[] args) {
     expect(BitSet.class.desiredAssertionStatus() && CRC32.class.desiredAssertionStatus());
-    expect(Phaser.class.desiredAssertionStatus() && !Exchanger.class.desiredAssertionStatus());
+    expect(Phaser.class.desiredAssertionStatus() && !Adler32.class.desiredAssertionStatus());
     expect(!String.class.desiredAssertionStatus());
     expect(AssertionOptions.class.desiredAssertionStatus() && !Quiet.class.desiredAssertionStatus());
 

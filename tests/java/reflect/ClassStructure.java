@@ -1,4 +1,5 @@
 // RUN:
+// RUN: -XX:CollectAtAllocation=101
 // RUN: -esa
 import java.io.IOException;
 import java.io.Serializable;
@@ -37,7 +38,9 @@ public class ClassStructure extends Checks {
   @Note(text = "\u00e9\u4e16")
   record Box<T>(@Note(whole = 3) int width, @Tag List<T> items) implements Shape {}
 
-  static final class Dot implements Shape, @Tag Serializable {
+  static final class Dot implements Shape,
+  @Tag
+  Serializable {
     public static final int SHARED = 1;
     private volatile @Tag String label;
 
@@ -74,8 +77,7 @@ public class ClassStructure extends Checks {
 
   static void annotations() throws Exception {
     Note note = Box.class.getAnnotation(Note.class);
-    expectEquals(
-        List.of("\u00e9\u4e16", 1L << 40, 0.5, 0.25f, 7),
+    expectEquals(List.of("\u00e9\u4e16", 1L << 40, 0.5, 0.25f, 7),
         List.of(note.text(), note.big(), note.real(), note.small(), note.whole()));
     Method draw = Dot.class.getDeclaredMethod("draw", int.class, long[].class);
     expectEquals(Note.class, draw.getParameterAnnotations()[0][0].annotationType());
@@ -102,8 +104,7 @@ public class ClassStructure extends Checks {
     expectEquals(null, Local.class.getDeclaringClass());
     expectEquals(ClassStructure.class.getDeclaredMethod("nesting"), anonymous.getEnclosingMethod());
     expectEquals(ClassStructure.class, Dot.class.getDeclaringClass());
-    expectEquals(
-        Set.of(Note.class, Tag.class, Shape.class, Box.class, Dot.class),
+    expectEquals(Set.of(Note.class, Tag.class, Shape.class, Box.class, Dot.class),
         Set.of(ClassStructure.class.getDeclaredClasses()));
     expectEquals(ClassStructure.class, Local.class.getNestMembers()[0]);
     expectEquals(8, Local.class.getNestMembers().length);

@@ -39,7 +39,8 @@ public class ReflectiveCalls extends Checks {
     }
   }
 
-  static String many(boolean z, byte b, char c, short s, int i, long j, float f, double d, Object o, long last) {
+  static String many(
+      boolean z, byte b, char c, short s, int i, long j, float f, double d, Object o, long last) {
     return "" + z + b + c + s + i + j + f + d + o + last;
   }
 
@@ -53,14 +54,14 @@ public class ReflectiveCalls extends Checks {
 
   static Method method(String name) {
     for (Method method : ReflectiveCalls.class.getDeclaredMethods()) {
-      if (method.getName().equals(name)) return method;
+      if (method.getName().equals(name))
+        return method;
     }
     throw new AssertionError(name);
   }
 
   public static void main(String[] args) throws Exception {
-    expectEquals(
-        "true-1c29735.04.0o6",
+    expectEquals("true-1c29735.04.0o6",
         method("many").invoke(null, true, (byte) -1, 'c', (byte) 2, 'a', 3, 5L, 4f, "o", (short) 6));
     expectEquals((byte) -5, method("negate").invoke(null, (byte) 5));
     expectEquals(9L, Base.class.getDeclaredConstructor(long.class).newInstance(9).seed);
@@ -73,7 +74,8 @@ public class ReflectiveCalls extends Checks {
 
     Throwable wrapped = expectThrows(InvocationTargetException.class, () -> method("fail").invoke(null));
     expectEquals("inner", wrapped.getCause().getMessage());
-    expectThrows(IllegalArgumentException.class, "argument type mismatch", () -> method("negate").invoke(null, 5));
+    expectThrows(
+        IllegalArgumentException.class, "argument type mismatch", () -> method("negate").invoke(null, 5));
     expectThrows(IllegalArgumentException.class, () -> method("negate").invoke(null));
     expectThrows(IllegalArgumentException.class, () -> method("negate").invoke(null, (Object) null));
     expectThrows(IllegalArgumentException.class, () -> Base.class.getMethod("get").invoke("stranger"));

@@ -1,4 +1,5 @@
 // RUN:
+// RUN: -XX:CollectAtAllocation=101
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.lang.ref.WeakReference;
@@ -59,14 +60,17 @@ public class Traces extends Checks {
     StackTraceElement second = new Throwable().getStackTrace()[0];
     expectEquals(first.getLineNumber() + 1, second.getLineNumber());
     expectEquals("Traces.java", first.getFileName());
-    Throwable thrown = expectThrows(NullPointerException.class, () -> java.lang.reflect.Array.getLength(null));
-    expectEquals("java.base/java.lang.reflect.Array.getLength(Native Method)", thrown.getStackTrace()[0].toString());
+    Throwable thrown =
+        expectThrows(NullPointerException.class, () -> java.lang.reflect.Array.getLength(null));
+    expectEquals(
+        "java.base/java.lang.reflect.Array.getLength(Native Method)", thrown.getStackTrace()[0].toString());
   }
 
   static void keepsItsClasses() throws Exception {
     URL[] path = {Traces.class.getProtectionDomain().getCodeSource().getLocation()};
     ClassLoader loader = new URLClassLoader("guest", path, null);
-    Throwable made = (Throwable) ((Supplier<?>) loader.loadClass("Traces$Guest").getConstructor().newInstance()).get();
+    Throwable made =
+        (Throwable) ((Supplier<?>) loader.loadClass("Traces$Guest").getConstructor().newInstance()).get();
     WeakReference<ClassLoader> weak = new WeakReference<>(loader);
     loader = null;
     System.gc();

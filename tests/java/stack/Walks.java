@@ -1,4 +1,5 @@
 // RUN:
+// RUN: -XX:CollectAtAllocation=101
 import static java.lang.StackWalker.Option.DROP_METHOD_INFO;
 import static java.lang.StackWalker.Option.RETAIN_CLASS_REFERENCE;
 import static java.lang.StackWalker.Option.SHOW_HIDDEN_FRAMES;
@@ -44,7 +45,8 @@ public class Walks extends Checks {
     expectEquals("Walks", walk(StackWalker.getInstance(DROP_METHOD_INFO), 0).getFirst().getClassName());
 
     expectEquals("walkThroughLambda", walkThroughLambda(WALKER).get(2).getMethodName());
-    expectEquals("get", walkThroughLambda(StackWalker.getInstance(SHOW_HIDDEN_FRAMES)).get(2).getMethodName());
+    expectEquals(
+        "get", walkThroughLambda(StackWalker.getInstance(SHOW_HIDDEN_FRAMES)).get(2).getMethodName());
 
     expectEquals(Walks.class, Callee.caller());
     expectEquals(Walks.class, Callee.class.getDeclaredMethod("caller").invoke(null));
