@@ -1,7 +1,7 @@
 // RUN:
 import java.util.List;
 
-/** What a NullPointerException says was null. Compiled without -g, so locals have no names. */
+/** What a NullPointerException says was null. */
 public class NullPointerMessages extends Checks {
   static NullPointerMessages shared;
   static int[] indices = {0};
@@ -73,17 +73,17 @@ public class NullPointerMessages extends Checks {
 
   public static void main(String[] args) {
     String length = "Cannot invoke \"String.length()\"";
-    expect(length + " because \"<parameter2>\" is null", () -> parameter(0, null));
-    expect(length + " because \"<local0>\" is null", () -> reassigned(""));
+    expect(length + " because \"text\" is null", () -> parameter(0, null));
+    expect(length + " because \"text\" is null", () -> reassigned(""));
     expect(length, () -> either(true, null, ""));
-    expect(length + " because \"<parameter1>\" is null", () -> inHandler(null));
+    expect(length + " because \"text\" is null", () -> inHandler(null));
     expect(length + " because the return value of \"NullPointerMessages.nothing(Object, String[], "
         + "StringBuilder, java.util.List)\" is null", () -> nothing(null, null, null, null).length());
-    expect("Cannot read field \"next\" because \"<parameter1>\" is null", () -> walk(null));
-    expect("Cannot assign field \"count\" because \"<parameter1>\" is null", () -> assignedLaterInLoop(null));
+    expect("Cannot read field \"next\" because \"node\" is null", () -> walk(null));
+    expect("Cannot assign field \"count\" because \"node\" is null", () -> assignedLaterInLoop(null));
     expect("Cannot read field \"count\" because \"this.next\" is null", () -> chain(1).field());
     expect("Cannot read field \"count\" because \"next.next.next.next.next\" is null", () -> chain(7).deep());
-    expect("Cannot load from object array because \"this.grid[NullPointerMessages.indices[<parameter1>]]\" is null",
+    expect("Cannot load from object array because \"this.grid[NullPointerMessages.indices[row]]\" is null",
         () -> chain(1).element(0));
     expect("Cannot load from object array because \"this.grid[...]\" is null", () -> chain(1).computedElement(1));
     expect("Cannot store to byte/boolean array because \"null\" is null", () -> ((byte[]) null)[0] = 1);
