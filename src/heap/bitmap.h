@@ -34,6 +34,13 @@ class Bitmap {
   void set_range(WordRange range);
   void clear_range(WordRange range);
 
+  // Of a range of whole cells.
+  Word count(WordRange range) const {
+    Word bits = 0;
+    for (Word at = range.begin; at < range.end; at += kCellWords) bits += static_cast<Word>(std::popcount(cell(at)));
+    return bits;
+  }
+
   // The first such position in the range, or its end.
   Word find_set(WordRange range) const { return find(range, 0); }
   Word find_clear(WordRange range) const { return find(range, ~uint64_t{0}); }

@@ -63,6 +63,10 @@ class ObjectStarts {
     bits_.merge<kShared>(start, Bitmap::bit(start));
   }
   void record_large(WordRange object);
+  // Forgets the unmarked objects in a card-aligned range.
+  void keep_only(WordRange range, const Bitmap& live) {
+    for (Word card = range.begin; card < range.end; card += kCardWords) bits_.cell(card) &= live.cell(card);
+  }
 
   // The object that starts before the card at `position` and reaches into it, or null.
   Ref object_reaching(Word position) const;

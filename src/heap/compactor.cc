@@ -16,7 +16,7 @@ struct Parcel {
   WordRange chunk;
   WordRange objects;  // From the first of them to the end of the last, which may lie beyond the chunk.
   Word live_words = 0;  // Within the chunk, whichever object they belong to.
-  Word destination = 0;  // Of the first of those words.
+  Word destination = 0;  // Where those words would start, if all moved with this parcel.
   bool moved = false;
 };
 
@@ -71,7 +71,7 @@ class Compaction {
 
   Word run(const WorldStopped& world) {
     divide();
-    for_each_parcel([&](Parcel& parcel) { count(parcel); });
+    for_each_parcel([&](Parcel& parcel) { parcel.live_words = live_.count(parcel.chunk); });
     const Word end = plan();
     for_each_parcel([&](Parcel& parcel) { prepare(parcel); });
     update_roots(world);
@@ -108,14 +108,6 @@ class Compaction {
     }
   }
 
-  void count(Parcel& parcel) const {
-    Word words = 0;
-    for (Word card = parcel.chunk.begin; card < parcel.chunk.end; card += kCardWords) {
-      words += static_cast<Word>(std::popcount(live_.cell(card)));
-    }
-    parcel.live_words = words;
-  }
-
   // Leaves the dense bottom of the old generation in place, and returns the end of the compacted heap.
   Word plan() {
     const WordRange old = setting_.occupied.front();
@@ -124,12 +116,23 @@ class Compaction {
     for (const Parcel& parcel : parcels_) {
       const Word garbage = kChunkWords - parcel.live_words;
       waste += garbage;
-      if (parcel.chunk.begin + kChunkWords > old.end || waste > setting_.tolerated_waste) break;
+      if (!setting_.old.keeps_dense_prefix()) break;
+ if (parcel.chunk.begin + kChunkWords > old.end || waste > setting_.tolerated_waste) break;
       if (garbage <= kChunkWords / 8) forwarding_.settled_end = parcel.chunk.end;
     }
-    Word next = forwarding_.settled_end;
+    Word next = old.begin;
     for (Parcel& parcel : parcels_) {
-      if (!is_settled(parcel)) parcel.destination = std::exchange(next, next + parcel.live_words);
+      if (is_settled(parcel)) {
+        next = parcel.objects.end;
+      } else if (parcel.objects.begin < parcel.chunk.end) {
+        const Word inherited = parcel.objects.begin - parcel.chunk.begin;
+        const Word overhang = std::max(parcel.objects.end, parcel.chunk.end) - parcel.chunk.end;
+        const Word words = parcel.live_words - inherited + overhang;
+        if (words == 0) continue;
+        next = setting_.old.place(next, parcel.objects.begin, words);
+        parcel.destination = next - inherited;
+        next += words;
+      }
     }
     return next;
   }
@@ -137,14 +140,9 @@ class Compaction {
   bool is_settled(const Parcel& parcel) const { return parcel.chunk.begin < forwarding_.settled_end; }
 
   void prepare(const Parcel& parcel) {
-    Bitmap& starts = setting_.starts.bits();
-    if (is_settled(parcel)) {
-      for (Word card = parcel.chunk.begin; card < parcel.chunk.end; card += kCardWords) {
-        starts.cell(card) &= live_.cell(card);
-      }
-      return;
-    }
-    if (setting_.occupied.front().contains(parcel.chunk.begin)) starts.clear_range(parcel.chunk);
+    ObjectStarts& starts = setting_.old.starts();
+    if (is_settled(parcel)) return starts.keep_only(parcel.chunk, live_);
+    if (setting_.occupied.front().contains(parcel.chunk.begin)) starts.bits().clear_range(parcel.chunk);
     Word next = parcel.destination;
     for (Word card = parcel.chunk.begin; card < parcel.chunk.end; card += kCardWords) {
       card_destinations_[card / kCardWords] = static_cast<uint32_t>(next);
@@ -173,7 +171,7 @@ class Compaction {
   template <bool kMoving>
   Word update_objects(const Parcel& parcel, Word destination) const {
     const Forwarding forwarding = forwarding_;
-    StartsWriter starts(setting_.starts);
+    StartsWriter starts(setting_.old.starts());
     for_each_live_run(parcel.objects, [&](WordRange run) {
       for (Word at = run.begin; at < run.end;) {
         const Ref object = ref_at(at);

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "heap/cards.h"
+#include "heap/old_generation.h"
 #include "heap/heap.h"
 #include "heap/marker.h"
 #include "heap/workers.h"
@@ -12,7 +12,7 @@ namespace bromo::gc {
 struct CompactionSetting {
   Host& host;
   Liveness& liveness;
-  ObjectStarts& starts;
+  OldGeneration& old;
   Workers& workers;
   unsigned worker_count;
   // The parts of the heap that hold objects, in address order. The first is the old generation's.

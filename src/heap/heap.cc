@@ -4,6 +4,8 @@
 #include <atomic>
 
 #include "heap/collector.h"
+#include "heap/collectors/cms.h"
+#include "heap/collectors/g1.h"
 #include "heap/collectors/generational.h"
 #include "heap/settings.h"
 #include "support/heap_options.h"
@@ -29,16 +31,29 @@ void retire_buffer(Mutator& mutator) {
   mutator.top = mutator.end = 0;
 }
 
+Ref allocate_alone(Mutator& mutator, Word words) {
+  const WordRange object = collector->allocate_object(words);
+  mutator.words_taken += object.size();
+  return ref_at(object.begin);
+}
+
+Collector* create_collector(const Settings& settings) {
+  switch (settings.old_collector) {
+    case OldCollector::kCms:
+      return new CmsCollector(*host, settings);
+    case OldCollector::kG1:
+      return new G1Collector(*host, settings);
+    default:
+      return new GenerationalCollector(*host, settings, std::make_unique<OldGeneration>(settings.old_range()));
+  }
+}
+
 Ref try_allocate(Mutator& mutator, Word words) {
   const Word preferred =
       std::min(std::clamp(mutator.words_taken / 8, kSmallestBuffer, kLargestBuffer), collector->buffer_limit());
-  if (words >= preferred / 2 || heap_options().collect_at_allocation != 0) {
-    const WordRange object = collector->allocate_object(words);
-    mutator.words_taken += object.size();
-    return ref_at(object.begin);
-  }
+  if (words >= preferred / 2 || heap_options().collect_at_allocation != 0) return allocate_alone(mutator, words);
   const WordRange buffer = collector->allocate_buffer(words, preferred);
-  if (buffer.empty()) return {};
+  if (buffer.empty()) return allocate_alone(mutator, words);
   if (buffer.begin != mutator.end) {
     retire_buffer(mutator);
     mutator.top = buffer.begin;
@@ -61,7 +76,7 @@ Result<void, std::string> initialize_heap(Host& new_host) {
   const Settings settings = TRY(settle_options());
   TRY(reserve_address_space(settings.reservation()));
   host = &new_host;
-  collector = new GenerationalCollector(new_host, settings);
+  collector = create_collector(settings);
   return {};
 }
 

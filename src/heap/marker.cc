@@ -74,7 +74,7 @@ void Marker::Worker::run_batch() {
     if (!fits_cell) mark_tail({start, start + words});
 
     if (type.unloadable) [[unlikely]] {
-      if (marker_.needs_marking(*type.mirror)) *top++ = uint64_t{type.mirror->bits()} << 32;
+      if (!live.test(type.mirror->bits())) out_of_line([&] { add_class(type); });
     }
     uint32_t highest = 0;
     if (plain) {
@@ -90,6 +90,11 @@ void Marker::Worker::run_batch() {
     note_targets(object, highest);
   }
   stack_.top = top;
+}
+
+void Marker::Worker::add_class(const Class& type) {
+  if (marker_.setting_.traced.contains(*type.mirror)) return add(*type.mirror);
+  if (untraced_classes_.empty() || untraced_classes_.back() != &type) untraced_classes_.push_back(&type);
 }
 
 void Marker::Worker::mark_tail(WordRange object) {
@@ -128,7 +133,7 @@ void Marker::Worker::scan_slice(uint64_t item) {
 uint32_t Marker::Worker::scan_referent(Ref reference, const Class& type) {
   const Ref referent = load_slot(referent_slot(reference));
   const Setting& setting = marker_.setting_;
-  if (marker_.discovering_ && marker_.needs_marking(referent) && setting.traced.contains(reference) &&
+  if (marker_.discovering_ && marker_.needs_marking(referent) &&
       setting.references.is_discoverable(reference, type)) {
     discovered_.push_back(reference);
     return UINT32_MAX;  // Enqueuing may link it to any other.
@@ -155,7 +160,7 @@ uint32_t Marker::Worker::scan_unusual(Ref object, const Class& type) {
 
 void Marker::Worker::rescan(Ref object, WordRange range) {
   const Class& type = class_of(object);
-  if (type.unloadable) add(*type.mirror);
+  
   if (type.kind == ObjectKind::kReferenceArray) {
     for (const Ref& element : elements_within(object, range)) add(load_slot(&element));
     return;
@@ -166,7 +171,7 @@ void Marker::Worker::rescan(Ref object, WordRange range) {
 
 bool Marker::Worker::drain() {
   while (!stack_.empty()) {
-    if (marker_.interrupt_ != nullptr && marker_.interrupt_->load(std::memory_order_relaxed)) return false;
+    if (marker_.should_yield_ != nullptr && (*marker_.should_yield_)()) return false;
     if (marker_.worker_count_ == 1) {
       run_batch<false>();
     } else {
@@ -182,10 +187,8 @@ Marker::Marker(const Setting& setting) : setting_(setting), stacks_(setting.max_
   for (unsigned worker = 0; worker < setting.max_workers; ++worker) workers_.emplace_back(*this, stacks_[worker]);
 }
 
-bool Marker::trace(unsigned worker_count, FunctionRef<void(Worker&, unsigned)> feed,
-                   const std::atomic<bool>* interrupt) {
+void Marker::trace(unsigned worker_count, Feed feed) {
   worker_count_ = worker_count;
-  interrupt_ = interrupt;
   setting_.workers.run(worker_count, [&](unsigned number) {
     stacks_.join();
     feed(workers_[number], number);
@@ -193,9 +196,14 @@ bool Marker::trace(unsigned worker_count, FunctionRef<void(Worker&, unsigned)> f
       if (!workers_[number].drain()) return stacks_.leave();
     } while (stacks_.steal(number));
   });
-  interrupt_ = nullptr;
+}
 
-  // What interrupted workers left goes to the first, which alone is sure to take part next time.
+bool Marker::trace_concurrently(unsigned worker_count, Feed feed, FunctionRef<bool()> should_yield) {
+  should_yield_ = &should_yield;
+  trace(worker_count, feed);
+  should_yield_ = nullptr;
+
+  // What is left goes to the first worker, which alone is sure to take part next time.
   WorkStack& first = stacks_[0];
   for (unsigned number = 0; number < worker_count; ++number) {
     WorkStack& stack = stacks_[number];
@@ -203,6 +211,13 @@ bool Marker::trace(unsigned worker_count, FunctionRef<void(Worker&, unsigned)> f
     while (number != 0 && !stack.empty()) first.push(*--stack.top);
   }
   return first.empty();
+}
+
+void Marker::widen(WordRange traced) {
+  setting_.traced = traced;
+  for (const Worker& worker : workers_) {
+    for (const Class* type : worker.untraced_classes_) workers_[0].add(*type->mirror);
+  }
 }
 
 void Marker::add_roots(const WorldStopped& world, Host& host, Worker& worker) {

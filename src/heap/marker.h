@@ -56,10 +56,9 @@ class Marker final : public Trace {
     void add(Ref object) {
       if (marker_.needs_marking(object)) stack_.push(uint64_t{object.bits()} << 32);
     }
-    // Adds what an object refers to, though it may be marked already or lie outside the traced range. Of an
-    // array, only the elements within `range`.
+    // Adds what a marked object refers to now. Of an array, only the elements within `range`.
     void rescan(Ref object, WordRange range);
-    // False if it was interrupted.
+    // False if it yielded.
     bool drain();
 
    private:
@@ -70,21 +69,28 @@ class Marker final : public Trace {
     [[gnu::noinline]] uint32_t scan_unusual(Ref object, const Class& type);
     [[gnu::noinline]] void scan_slice(uint64_t item);
     [[gnu::noinline]] void mark_tail(WordRange object);
-    uint32_t scan_elements(std::span<Ref> elements);
+    [[gnu::noinline]] void add_class(const Class& type);
+ uint32_t scan_elements(std::span<Ref> elements);
     uint32_t scan_referent(Ref reference, const Class& type);
     void note_targets(Ref object, uint32_t highest);
 
     Marker& marker_;
     WorkStack& stack_;
     Discovered discovered_;
+ std::vector<const Class*> untraced_classes_;  // Of marked objects, with mirrors outside the range.
   };
 
   explicit Marker(const Setting& setting);
 
-  // Lets each worker add objects through `feed`, and marks all that they lead to. Gives up, returning false,
-  // soon after `interrupt` is set; the next call carries on.
-  bool trace(unsigned worker_count, FunctionRef<void(Worker&, unsigned number)> feed,
-             const std::atomic<bool>* interrupt = nullptr);
+  using Feed = FunctionRef<void(Worker&, unsigned number)>;
+
+  // Lets each worker add objects through `feed`, and marks all that they lead to.
+  void trace(unsigned worker_count, Feed feed);
+  // The same while the program runs. Gives up, returning false, soon after `should_yield` says so; the next
+  // trace carries on.
+  bool trace_concurrently(unsigned worker_count, Feed feed, FunctionRef<bool()> should_yield);
+  // Traces a larger range from now on.
+  void widen(WordRange traced);
   void add_roots(const WorldStopped& world, Host& host, Worker& worker);
   Worker& first_worker() { return workers_[0]; }
 
@@ -100,10 +106,10 @@ class Marker final : public Trace {
     return setting_.traced.contains(object) && !setting_.liveness.is_marked(object);
   }
 
-  const Setting setting_;
+  Setting setting_;
   WorkStacks stacks_;
   std::vector<Worker> workers_;
-  const std::atomic<bool>* interrupt_ = nullptr;
+  const FunctionRef<bool()>* should_yield_ = nullptr;
   unsigned worker_count_ = 1;
   bool discovering_ = true;
 };

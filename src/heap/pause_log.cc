@@ -21,6 +21,8 @@ std::string_view cause_name(Cause cause) {
       return "Metadata GC Clear Soft References";
     case Cause::kStress:
       return "Stress";
+ case Cause::kRemark:
+ return "Final Remark";
   }
   fatal("unknown cause of a collection");
 }

@@ -49,7 +49,7 @@ struct CopyBuffer {
 
 // One worker's share of a young collection. Its work items are the addresses of slots, and array slices.
 // Handling a slot twice, even in two workers at once, does no harm.
-template <bool kParallel>
+template <bool kParallel, bool kRegional>
 class alignas(64) Copier final : public Trace {
  public:
   Copier(const ScavengeSetting& setting, WorkStack& stack)
@@ -59,10 +59,11 @@ class alignas(64) Copier final : public Trace {
         condemned_(setting.young.eden_and_from()),
         young_start_(setting.young.reserved().begin),
         tenuring_threshold_(setting.tenuring_threshold),
-        shares_cards_(kParallel && setting.old.has_scattered_buffers()) {}
+        zones_(setting.zones),
+ shares_cards_(kParallel && setting.old.has_scattered_buffers()) {}
 
   bool is_live(Ref object) const override {
-    return !condemned_.contains(object) || (header_of(object.address()).load() & kVisited) != 0;
+    return !is_condemned(object, condemned_) || (header_of(object.address()).load() & kVisited) != 0;
   }
   void keep_alive(Ref* slot) override { add_slot(slot); }
   void finish() override {
@@ -71,11 +72,12 @@ class alignas(64) Copier final : public Trace {
     while (stack_.take_offer_of(stack_));
   }
 
-  // The slot is up to date on return, so it may be a temporary.
-  void visit_root(Ref& slot) {
-    if (!condemned_.contains(slot)) return;
+  // The slot is up to date on return, so it may be a temporary. True if the next collection needs it too.
+  bool visit_root(Ref& slot) {
+    if (!matters(slot)) return false;
     stack_.push(reinterpret_cast<uint64_t>(&slot));
     run_batch(1);
+    return slot.bits() >= young_start_ || (kRegional && zones_->role(slot.bits()) == Role::kWatched);
   }
 
   void scan_cards(WordRange stripe);
@@ -125,25 +127,42 @@ class alignas(64) Copier final : public Trace {
     survivor_words_[age + step] += words;
   }
 
-  [[gnu::always_inline]] void note_promotion(Word place, uint64_t head, Word words) {
+  [[gnu::always_inline]] void note_promotion(Ref object, Word place, uint64_t head, Word words) {
     shares_cards_ ? starts_.record<true>(place, words) : starts_.record<false>(place, words);
-    promoted_words_[age_in(head) == 0 ? 0 : 1] += words;
+    if (is_young(object)) promoted_words_[age_in(head) == 0 ? 0 : 1] += words;
   }
 
-  [[gnu::always_inline]] void remember(const Ref* slot, Ref target) const {
-    if (target.bits() >= young_start_ && position_of(slot) < young_start_) dirty_card(slot);
+  // Of a condemned object.
+  bool is_young(Ref object) const { return !kRegional || object.bits() >= young_start_; }
+  bool stays_young(Ref object, uint64_t head) const { return age_in(head) < tenuring_threshold_ && is_young(object); }
+  bool is_condemned(Ref object, WordRange condemned) const {
+    return kRegional ? zones_->role(object.bits()) == Role::kCondemned : condemned.contains(object);
+  }
+  bool matters(Ref object) const {
+    return kRegional ? zones_->role(object.bits()) != Role::kIgnored : object.bits() >= young_start_;
+  }
+
+  // For a slot whose target matters but does not move.
+  [[gnu::always_inline]] void remember(const Ref* slot, Ref target) {
+    const Word position = position_of(slot);
+    const Role role = kRegional ? zones_->role(target.bits()) : Role::kSurvivor;
+    if (role == Role::kWatched) zones_->note_reached(target.bits());
+    if (position >= young_start_) return;
+    if (role != Role::kRemembered) return dirty_card(slot);
+    const RememberedSlot entry = RememberedSlot::of(position, target.bits());
+    if (remembered_.empty() || remembered_.back() != entry) remembered_.push_back(entry);
   }
 
   // The caller has reserved room.
   [[gnu::always_inline]] void add_reserved(Ref* slot) {
-    const Ref target = *slot;
-    if (target.bits() < young_start_) return;
-    if (!condemned_.contains(target)) return remember(slot, target);
+    const Ref target = load_slot(slot);
+    if (!matters(target)) return;
+    if (!is_condemned(target, condemned_)) return remember(slot, target);
     __builtin_prefetch(target.address(), 1);
     *stack_.top++ = reinterpret_cast<uint64_t>(slot);
   }
   [[gnu::always_inline]] void add_slot(Ref* slot) {
-    if (slot->bits() < young_start_) return;
+    if (!matters(*slot)) return;
     stack_.reserve(1);
     add_reserved(slot);
   }
@@ -154,6 +173,7 @@ class alignas(64) Copier final : public Trace {
   const WordRange condemned_;
   const Word young_start_;
   unsigned tenuring_threshold_;
+ Zones* const zones_;
   const bool shares_cards_;
   bool discovering_ = true;
   bool overflowed_ = false;
@@ -163,11 +183,12 @@ class alignas(64) Copier final : public Trace {
   std::array<Word, 2> promoted_words_{};  // From Eden, and from the survivor space.
   std::array<Word, kMaxAge + 1> survivor_words_{};
   Discovered discovered_;
+ std::vector<RememberedSlot> remembered_;
   std::array<WordRange, kStripeWords / kCardWords> runs_;
 };
 
-template <bool kParallel>
-void Copier<kParallel>::run_batch(size_t count) {
+template <bool kParallel, bool kRegional>
+void Copier<kParallel, kRegional>::run_batch(size_t count) {
   stack_.reserve();
   std::byte* const base = address_base;
   const WordRange condemned = condemned_;
@@ -185,9 +206,10 @@ void Copier<kParallel>::run_batch(size_t count) {
       continue;
     }
     Ref* const slot = reinterpret_cast<Ref*>(item);
-    const Ref object = *slot;
-    if (!condemned.contains(object)) [[unlikely]] {
-      continue;
+    const Ref object = load_slot(slot);
+ if (!is_condemned(object, condemned)) [[unlikely]] {
+ if (kRegional && matters(object)) remember(slot, object);
+ continue;
     }
     std::byte* const from = base + bytes_in(object.bits());
     uint64_t head = header_of(from).load(std::memory_order_acquire);
@@ -205,8 +227,8 @@ void Copier<kParallel>::run_batch(size_t count) {
         *reinterpret_cast<const Class*>(base + kClassRegion.start + (head & header::kClassMask));
     const bool plain = is_plain(type);
     const Word words = plain ? words_in(type.instance_size) : object_words(object, type);
-    const bool stays_young = age_in(head) < tenuring_threshold_;
-    CopyBuffer& buffer = stays_young ? survivors_ : promoted_;
+    const bool young = stays_young(object, head);
+ CopyBuffer& buffer = young ? survivors_ : promoted_;
     Word place = buffer.top;
     if (place + words + kCopyStepWords <= buffer.range.end) [[likely]] {
       std::byte* const to = base + bytes_in(place);
@@ -216,7 +238,7 @@ void Copier<kParallel>::run_batch(size_t count) {
         continue;
       }
       buffer.top = place + words;
-      stays_young ? note_survivor(to, head, words) : note_promotion(place, head, words);
+      young ? note_survivor(to, head, words) : note_promotion(object, place, head, words);
     } else {
       const Copy copy = copy_slowly(object, head, words);
       place = copy.place.bits();
@@ -230,7 +252,7 @@ void Copier<kParallel>::run_batch(size_t count) {
     if (plain) {
       const ptrdiff_t distance = static_cast<ptrdiff_t>(bytes_in(place - object.bits()));
       for_each_masked_slot(from, type.reference_mask, [&](const Ref* field) {
-        if (!condemned.contains(*field)) return;
+        if (kRegional ? !matters(*field) : !condemned.contains(*field)) return;
         __builtin_prefetch(base + bytes_in(field->bits()), 1);
         *top++ = reinterpret_cast<uint64_t>(field) + static_cast<uint64_t>(distance);
       });
@@ -241,9 +263,9 @@ void Copier<kParallel>::run_batch(size_t count) {
   stack_.top = top;
 }
 
-template <bool kParallel>
-typename Copier<kParallel>::Copy Copier<kParallel>::copy_slowly(Ref object, uint64_t head, Word words) {
-  Word place = age_in(head) < tenuring_threshold_ ? allocate_survivor(words) : 0;
+template <bool kParallel, bool kRegional>
+typename Copier<kParallel, kRegional>::Copy Copier<kParallel, kRegional>::copy_slowly(Ref object, uint64_t head, Word words) {
+  Word place = stays_young(object, head) ? allocate_survivor(words) : 0;
   if (place == 0) place = allocate_old(words);
   if (place == 0) {
     failed_ = true;
@@ -253,12 +275,12 @@ typename Copier<kParallel>::Copy Copier<kParallel>::copy_slowly(Ref object, uint
   std::memcpy(address_at(place), object.address(), bytes_in(words));
   // Losing this race leaves a gap, which harms no space.
   if (!forward(object.address(), head, kForwarded | place)) return {new_place(object, head), false};
-  place >= young_start_ ? note_survivor(address_at(place), head, words) : note_promotion(place, head, words);
+  place >= young_start_ ? note_survivor(address_at(place), head, words) : note_promotion(object, place, head, words);
   return {ref_at(place), true};
 }
 
-template <bool kParallel>
-Word Copier<kParallel>::allocate_survivor(Word words) {
+template <bool kParallel, bool kRegional>
+Word Copier<kParallel, kRegional>::allocate_survivor(Word words) {
   if (survivors_.top + words > survivors_.range.end) {
     Space& to = setting_.young.to();
     const Word share = std::min(kBufferWords, words_in(to.capacity_bytes()) / (4 * setting_.worker_count));
@@ -275,8 +297,8 @@ Word Copier<kParallel>::allocate_survivor(Word words) {
   return std::exchange(survivors_.top, survivors_.top + words);
 }
 
-template <bool kParallel>
-Word Copier<kParallel>::allocate_old(Word words) {
+template <bool kParallel, bool kRegional>
+Word Copier<kParallel, kRegional>::allocate_old(Word words) {
   if (promoted_.top + words > promoted_.range.end) {
     if (failed_) return 0;
     OldGeneration& old = setting_.old;
@@ -293,15 +315,15 @@ Word Copier<kParallel>::allocate_old(Word words) {
   return std::exchange(promoted_.top, promoted_.top + words);
 }
 
-template <bool kParallel>
-void Copier<kParallel>::scan_elements(std::span<Ref> elements) {
+template <bool kParallel, bool kRegional>
+void Copier<kParallel, kRegional>::scan_elements(std::span<Ref> elements) {
   stack_.reserve(elements.size());
   // Backwards, so that the copies lie in the array's order.
   for (size_t i = elements.size(); i-- > 0;) add_reserved(&elements[i]);
 }
 
-template <bool kParallel>
-void Copier<kParallel>::scan_unusual(Ref object, const Class& type) {
+template <bool kParallel, bool kRegional>
+void Copier<kParallel, kRegional>::scan_unusual(Ref object, const Class& type) {
   if (type.kind == ObjectKind::kReferenceArray) {
     const size_t slices = ArraySlice::count(object);
     if (slices <= 1) return scan_elements(array_elements<Ref>(object));
@@ -318,8 +340,8 @@ void Copier<kParallel>::scan_unusual(Ref object, const Class& type) {
   }
 }
 
-template <bool kParallel>
-void Copier<kParallel>::scan_cards(WordRange stripe) {
+template <bool kParallel, bool kRegional>
+void Copier<kParallel, kRegional>::scan_cards(WordRange stripe) {
   // Finding the runs first lets their memory arrive while earlier ones are scanned.
   size_t run_count = 0;
   for_each_dirty_run(card_at(stripe.begin), stripe, [&](WordRange run) {
@@ -348,8 +370,8 @@ void Copier<kParallel>::scan_cards(WordRange stripe) {
   }
 }
 
-template <bool kParallel>
-void Copier<kParallel>::report(ScavengeResult& result) {
+template <bool kParallel, bool kRegional>
+void Copier<kParallel, kRegional>::report(ScavengeResult& result) {
   if (!survivors_.range.empty()) setting_.young.to().give_back({survivors_.top, survivors_.range.end});
   if (!promoted_.range.empty()) setting_.old.retire_buffer(promoted_.range, promoted_.top);
   for (unsigned age = 0; age <= kMaxAge; ++age) result.survivor_bytes[age] += bytes_in(survivor_words_[age]);
@@ -357,34 +379,37 @@ void Copier<kParallel>::report(ScavengeResult& result) {
   result.promoted_from_eden_bytes += bytes_in(promoted_words_[0]);
   result.survivors_overflowed |= overflowed_;
   result.promotion_failed |= failed_;
+ result.remembered.insert(result.remembered.end(), remembered_.begin(), remembered_.end());
 }
 
-template <bool kParallel>
+template <bool kParallel, bool kRegional>
 ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& setting) {
   // Promoted objects start on a fresh card, which no scan of the older ones touches.
   Space& old_space = setting.old.space();
   const WordRange carded{old_space.used().begin, align_up(old_space.used().end, kCardWords)};
   old_space.set_top(carded.end);
 
-  std::deque<Copier<kParallel>> copiers;
+  std::deque<Copier<kParallel, kRegional>> copiers;
   for (unsigned worker = 0; worker < setting.worker_count; ++worker) {
     copiers.emplace_back(setting, setting.stacks[worker]);
   }
   TaskCounter stripes((carded.size() + kStripeWords - 1) / kStripeWords);
   setting.workers.run(setting.worker_count, [&](unsigned worker) {
-    Copier<kParallel>& copier = copiers[worker];
+    Copier<kParallel, kRegional>& copier = copiers[worker];
     setting.stacks.join();
     if (worker == 0) {
       setting.host.visit_thread_roots(
           world, [&](Ref& slot) { copier.visit_root(slot); }, [](Ref /*mirror*/) {});
       visit_changed_roots([&](std::span<Ref> slots) {
-        bool has_young = false;
-        for (Ref& slot : slots) {
-          copier.visit_root(slot);
-          has_young |= setting.young.reserved().contains(slot);
-        }
-        return has_young;
+        bool needed_again = false;
+        for (Ref& slot : slots) needed_again |= copier.visit_root(slot);
+        return needed_again;
       });
+      if (setting.condemns_old_regions) {
+        for (const RootStrength strength : {RootStrength::kStrong, RootStrength::kWeak}) {
+          for (Ref& slot : all_roots(strength)) copier.visit_root(slot);
+        }
+      }
       copier.drain();
     }
     while (const std::optional<size_t> stripe = stripes.claim()) {
@@ -396,21 +421,26 @@ ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& s
   });
 
   Discovered discovered;
-  for (Copier<kParallel>& copier : copiers) {
+  for (Copier<kParallel, kRegional>& copier : copiers) {
     discovered.insert(discovered.end(), copier.discovered().begin(), copier.discovered().end());
   }
   setting.references.process(discovered, copiers[0]);
 
   ScavengeResult result;
-  for (Copier<kParallel>& copier : copiers) copier.report(result);
+  for (Copier<kParallel, kRegional>& copier : copiers) copier.report(result);
   return result;
 }
 
 }  // namespace
 
 ScavengeResult scavenge(const WorldStopped& world, const ScavengeSetting& setting) {
-  return setting.worker_count > 1 ? scavenge_with<true>(world, setting)
-                                  : scavenge_with<false>(world, setting);
+  const bool parallel = setting.worker_count > 1;
+  if (setting.zones == nullptr) {
+    return parallel ? scavenge_with<true, false>(world, setting) : scavenge_with<false, false>(world, setting);
+  }
+  setting.zones->assign(setting.young.eden_and_from(), Role::kCondemned);
+  setting.zones->assign(setting.young.to().reserved(), Role::kSurvivor);
+  return parallel ? scavenge_with<true, true>(world, setting) : scavenge_with<false, true>(world, setting);
 }
 
 }  // namespace bromo::gc

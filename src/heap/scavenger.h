@@ -1,6 +1,8 @@
 #pragma once
 
 #include <array>
+#include <numeric>
+#include <vector>
 
 #include "heap/heap.h"
 #include "heap/old_generation.h"
@@ -8,6 +10,7 @@
 #include "heap/work_stack.h"
 #include "heap/workers.h"
 #include "heap/young_generation.h"
+#include "heap/zones.h"
 
 namespace bromo::gc {
 
@@ -20,6 +23,12 @@ struct ScavengeResult {
   bool survivors_overflowed = false;
   // Some objects stayed where they were. Every reference is valid, but only a compaction can free Eden.
   bool promotion_failed = false;
+  std::vector<RememberedSlot> remembered;
+
+  size_t total_survivor_bytes() const {
+    return std::accumulate(survivor_bytes.begin(), survivor_bytes.end(), size_t{0});
+  }
+  size_t copied_young_bytes() const { return total_survivor_bytes() + promoted_bytes; }
 };
 
 // What a young collection works on and with.
@@ -32,6 +41,8 @@ struct ScavengeSetting {
   WorkStacks& stacks;
   unsigned worker_count;
   unsigned tenuring_threshold;  // Objects of this age are promoted.
+  Zones* zones;  // Null unless the old generation has regions.
+ bool condemns_old_regions;
 };
 
 // Copies the live objects of Eden and the from-space, depth first, into the to-space and the old generation.

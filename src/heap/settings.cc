@@ -1,6 +1,7 @@
 #include "heap/settings.h"
 
 #include <algorithm>
+#include <bit>
 #include <vector>
 
 #include "support/format.h"
@@ -15,6 +16,9 @@ constexpr size_t kSmallestHeap = 2 * kMiB;
 constexpr size_t kLargestHeap = 31 * kGiB;
 constexpr size_t kSmallestYoung = 256 * kKiB;
 constexpr size_t kDefaultInitialYoung = 20 * kMiB;
+constexpr size_t kCmsYoungPerWorker = 32 * kMiB;
+constexpr int kCmsTenuringThreshold = 6;
+constexpr int kG1PauseGoalMillis = 20;
 
 Result<void, std::string> choose_collectors(HeapOptions& options, Settings& settings) {
   std::vector<const char*> chosen;
@@ -34,28 +38,64 @@ Result<void, std::string> choose_collectors(HeapOptions& options, Settings& sett
   if (chosen.size() > 1) {
     return fmt::format("Multiple garbage collectors selected: -XX:+{} and -XX:+{}", chosen[0], chosen[1]);
   }
-  if (options.use_g1_gc || options.use_ref_count_gc || options.use_conc_mark_sweep_gc) {
-    return fmt::format("-XX:+{} selects a collector that Bromo does not have yet", chosen[0]);
-  }
+  if (options.use_ref_count_gc) return std::string("-XX:+UseRefCountGC selects a collector that Bromo does not have yet");
   if (options.use_z_gc || options.use_shenandoah_gc) {
-    warn(fmt::format("-XX:+{} is not supported; using Parallel", chosen[0]));
+    warn(fmt::format("-XX:+{} selects a collector that Bromo does not have; using G1", chosen[0]));
     options.use_z_gc = options.use_shenandoah_gc = false;
+    options.use_g1_gc = true;
   }
+  if (chosen.empty()) (options.max_gc_pause_millis != 0 ? options.use_g1_gc : options.use_serial_gc) = true;
 
-  if (chosen.empty()) options.use_serial_gc = true;
-  options.use_parallel_gc = !options.use_serial_gc && !options.use_par_new_gc;
+  if (options.use_g1_gc) {
+    settings.young_collector = YoungCollector::kG1;
+    settings.old_collector = OldCollector::kG1;
+  } else if (options.use_conc_mark_sweep_gc) {
+    options.use_par_new_gc |= !was_set(&options.use_par_new_gc);
+    if (!was_set(&options.max_tenuring_threshold)) options.max_tenuring_threshold = kCmsTenuringThreshold;
+    settings.young_collector = options.use_par_new_gc ? YoungCollector::kParNew : YoungCollector::kSerial;
+    settings.old_collector = OldCollector::kCms;
+  } else if (options.use_serial_gc || options.use_par_new_gc) {
+    settings.young_collector = options.use_par_new_gc ? YoungCollector::kParNew : YoungCollector::kSerial;
+    settings.old_collector = OldCollector::kSerialOld;
+  } else {
+    options.use_parallel_gc = true;
+    settings.young_collector = YoungCollector::kParallelScavenge;
+    settings.old_collector = options.use_parallel_old_gc ? OldCollector::kParallelOld : OldCollector::kSerialOld;
+  }
   options.use_parallel_old_gc &= options.use_parallel_gc;
-  settings.young_collector = options.use_parallel_gc  ? YoungCollector::kParallelScavenge
-                             : options.use_par_new_gc ? YoungCollector::kParNew
-                                                      : YoungCollector::kSerial;
-  settings.old_collector = options.use_parallel_old_gc ? OldCollector::kParallelOld : OldCollector::kSerialOld;
+  return {};
+}
 
+void choose_workers(HeapOptions& options, Settings& settings) {
   if (options.parallel_gc_threads == 0) {
     // Beyond eight, memory rather than processors limits a pause.
     const int processors = processor_count();
     options.parallel_gc_threads = processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8;
   }
+  if (options.conc_gc_threads == 0) options.conc_gc_threads = options.parallel_cms_threads;
+  if (options.conc_gc_threads == 0) options.conc_gc_threads = (options.parallel_gc_threads + 3) / 4;
   settings.workers = options.use_serial_gc ? 1 : static_cast<unsigned>(options.parallel_gc_threads);
+  settings.concurrent_workers = static_cast<unsigned>(options.conc_gc_threads);
+}
+
+Result<void, std::string> choose_goals(HeapOptions& options, Settings& settings) {
+  if (options.use_g1_gc && options.max_gc_pause_millis == 0) options.max_gc_pause_millis = kG1PauseGoalMillis;
+  if (options.use_g1_gc || options.use_parallel_gc) {
+    settings.pause_goal_nanos = int64_t{options.max_gc_pause_millis} * 1'000'000;
+  }
+  if (!options.use_g1_gc) return {};
+  if (options.gc_pause_interval_millis != 0 && options.gc_pause_interval_millis <= options.max_gc_pause_millis) {
+    return fmt::format("-XX:GCPauseIntervalMillis={} must be greater than -XX:MaxGCPauseMillis={}",
+                       options.gc_pause_interval_millis, options.max_gc_pause_millis);
+  }
+  const size_t wanted = options.g1_heap_region_size != 0 ? options.g1_heap_region_size
+                        : settings.max_heap < 256 * kMiB ? kMiB
+                                                         : std::max(settings.max_heap / 2048, 2 * kMiB);
+  settings.region_size = options.g1_heap_region_size = std::bit_ceil(std::max(wanted, kMiB));
+  if (settings.region_size > settings.max_heap / 2) {
+    return fmt::format("-XX:G1HeapRegionSize={}m leaves fewer than two regions in a heap (-Xmx) of {}m",
+                       settings.region_size / kMiB, settings.max_heap / kMiB);
+  }
   return {};
 }
 
@@ -90,14 +130,21 @@ void size_young_generation(HeapOptions& options, Settings& settings) {
   const size_t heap = settings.max_heap;
   const size_t parts = static_cast<size_t>(options.new_ratio) + 1;
   size_t max = options.new_ratio != 0 ? heap / parts : heap / 5 * 3;
+  // CMS is chosen for its pauses, and has no goal by which to limit the young ones.
+  if (options.use_conc_mark_sweep_gc && options.new_ratio == 0) {
+    max = std::min(heap / 3, kCmsYoungPerWorker * settings.workers);
+  }
+  if (options.use_g1_gc && options.g1_young_gen_size != 0) {
+    options.new_size = options.max_new_size = options.g1_young_gen_size;
+  }
   max = options.max_new_size != 0 ? options.max_new_size : std::max(max, options.new_size);
   if (max >= heap) {
     BROMO_LOG(kWarning, LogTag::kGcErgo, "The young generation ({}k) must be smaller than the heap ({}k)",
               max / kKiB, heap / kKiB);
     max = heap / 8 * 7;
   }
-  const size_t spare_addresses = kMaxHeapReservation - settings.old_reservation() - 4 * kHugePageSize;
-  max = std::clamp(max, kSmallestYoung, spare_addresses / 5 * 3);
+  const size_t spare_addresses = kMaxHeapReservation - heap - 4 * kHugePageSize - settings.region_size;
+  max = std::clamp(max, kSmallestYoung, spare_addresses / (options.use_g1_gc ? 11 : 5) * 3);
 
   size_t min = options.new_size;
   if (min == 0) min = std::max(kDefaultInitialYoung, settings.initial_heap / (options.new_ratio != 0 ? parts : 3));
@@ -112,7 +159,9 @@ Result<Settings, std::string> settle_options() {
   Settings settings{};
   TRY(choose_collectors(options, settings));
   TRY(size_heap(options, settings));
-  size_young_generation(options, settings);
+  choose_workers(options, settings);
+ TRY(choose_goals(options, settings));
+ size_young_generation(options, settings);
   return settings;
 }
 

@@ -1,7 +1,7 @@
 #include "heap/size_policy.h"
 
 #include <algorithm>
-#include <numeric>
+#include <utility>
 
 #include "support/heap_options.h"
 
@@ -11,7 +11,10 @@ namespace {
 constexpr size_t kSizeUnit = 4 * kKiB;
 constexpr size_t kModestYoung = 48 * kMiB;
 constexpr size_t kModestOld = 48 * kMiB;
-constexpr size_t kSmallestPacedYoung = kMiB;
+constexpr size_t kSmallestPacedYoung = 2 * kMiB;
+// Of the free part of the maximum heap.
+constexpr double kLeastYoungShare = 0.3;
+constexpr double kMostYoungShare = 0.6;
 
 size_t scaled(size_t bytes, double factor) { return static_cast<size_t>(static_cast<double>(bytes) * factor); }
 double ratio(auto part, auto whole) { return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0; }
@@ -19,15 +22,11 @@ double ratio(auto part, auto whole) { return whole > 0 ? static_cast<double>(par
 // Follows a rise at once and a fall slowly.
 size_t recent_peak(size_t peak, size_t sample) { return std::max(sample, (peak + sample) / 2); }
 
-size_t total_survivors(const ScavengeResult& result) {
-  return std::accumulate(result.survivor_bytes.begin(), result.survivor_bytes.end(), size_t{0});
-}
-
 }  // namespace
 
 SizePolicy::SizePolicy(const Settings& settings)
     : settings_(settings),
-      adapts_survivors_(settings.young_collector == YoungCollector::kParallelScavenge &&
+      adapts_survivors_(settings.young_collector >= YoungCollector::kParallelScavenge &&
                         heap_options().use_adaptive_size_policy && !was_set(&heap_options().survivor_ratio)),
       max_tenuring_threshold_(static_cast<unsigned>(heap_options().max_tenuring_threshold)),
       time_goal_(1 / (1.0 + heap_options().gc_time_ratio)),
@@ -38,7 +37,7 @@ SizePolicy::SizePolicy(const Settings& settings)
 void SizePolicy::young_collected(const ScavengeResult& result, size_t survivors_before, Timing timing) {
   nanos_since_old_collection_ += timing.running_nanos + timing.pause_nanos;
   expected_promotion_ = recent_peak(expected_promotion_, result.promoted_bytes);
-  expected_copying_ = recent_peak(expected_copying_, result.promoted_bytes + total_survivors(result));
+  expected_copying_ = recent_peak(expected_copying_, result.copied_young_bytes());
   resize_young(timing);
   adapts_survivors_ ? tenure_by_mortality(result, survivors_before) : tenure_by_occupancy(result);
 }
@@ -48,12 +47,15 @@ void SizePolicy::resize_young(Timing timing) {
   const double share = ratio(timing.pause_nanos, timing.pause_nanos + timing.running_nanos);
   young_time_share_ = (young_time_share_ + share) / 2;
   const double accepted = time_goal_ * std::max(1.0, ratio(young_, std::max(kModestYoung, live_)));
-  const bool has_pause_goal =
-      settings_.young_collector == YoungCollector::kParallelScavenge && options.max_gc_pause_millis != 0;
-  const double pause_over_goal = has_pause_goal ? ratio(timing.pause_nanos, options.max_gc_pause_millis) / 1e6 : 0;
+  const bool has_pause_goal = settings_.pause_goal_nanos != 0;
+  const double pause_over_goal = ratio(timing.pause_nanos, settings_.pause_goal_nanos);
+  const bool too_soon = settings_.young_collector == YoungCollector::kG1 &&
+                        timing.running_nanos + timing.pause_nanos < int64_t{options.gc_pause_interval_millis} * 1'000'000;
 
   double factor = 1;
-  if (pause_over_goal > 1) {
+  if (too_soon) {
+ factor = 1.5;
+ } else if (pause_over_goal > 1) {
     factor = std::max(0.5, 0.9 / pause_over_goal);
   } else if (std::min(share, young_time_share_) > accepted) {
     factor = young_time_share_ > 8 * accepted ? 3 : 2;
@@ -81,7 +83,7 @@ void SizePolicy::tenure_by_occupancy(const ScavengeResult& result) {
 void SizePolicy::tenure_by_mortality(const ScavengeResult& result, size_t survivors_before) {
   constexpr unsigned kProbeInterval = 12;
   constexpr double kHardy = 0.7;
-  const size_t survivors = total_survivors(result);
+  const size_t survivors = result.total_survivor_bytes();
   const size_t survived_again =
       survivors - result.survivor_bytes[1] + result.promoted_bytes - result.promoted_from_eden_bytes;
   const size_t newcomers = result.survivor_bytes[1] + result.promoted_from_eden_bytes;
@@ -120,14 +122,19 @@ YoungSizes SizePolicy::young_sizes(size_t old_bytes) const {
   const HeapOptions& options = heap_options();
   const auto free_beside = [&](size_t bytes) { return settings_.max_heap - std::min(bytes, settings_.max_heap); };
   // As the old generation fills, the young one yields, but only so far: then it is time to collect the old.
-  size_t room = std::max(scaled(free_beside(old_bytes), 0.6), scaled(free_beside(live_), 0.3));
-  room = std::max(room, std::min(options.new_size, scaled(free_beside(live_), 0.9)));
+  const size_t room = std::max(scaled(free_beside(old_bytes), kMostYoungShare), settings_.max_heap - old_limit());
   const size_t total = std::min({young_, room, free_beside(old_bytes)});
 
   size_t survivor = total / (static_cast<size_t>(options.survivor_ratio) + 2);
   if (adapts_survivors_) survivor = std::clamp(wanted_survivor_, total / 32, total / 6);
   survivor = align_down(survivor, kSizeUnit);
   return {.eden = align_down(total - 2 * survivor, kSizeUnit), .survivor = survivor};
+}
+
+size_t SizePolicy::old_limit() const {
+  const size_t free = settings_.max_heap - std::min(live_, settings_.max_heap);
+  const size_t least_young = std::max(scaled(free, kLeastYoungShare), std::min(heap_options().new_size, scaled(free, 0.9)));
+  return settings_.max_heap - std::min(young_, least_young);
 }
 
 size_t SizePolicy::old_target() const {

@@ -20,12 +20,12 @@ WordRange Space::take(Word minimum, Word preferred, Word alignment) {
   return {begin, end};
 }
 
-void Space::give_back(WordRange unused) {
+bool Space::give_back(WordRange unused) {
   // A copy may have spilled into it.
   Word stale_end = stale_end_.load(std::memory_order_relaxed);
   while (stale_end < unused.end && !stale_end_.compare_exchange_weak(stale_end, unused.end)) {
   }
-  top_.compare_exchange_strong(unused.end, unused.begin, std::memory_order_relaxed);
+  return top_.compare_exchange_strong(unused.end, unused.begin, std::memory_order_relaxed);
 }
 
 void Space::zero(WordRange taken) const {

@@ -23,7 +23,7 @@ class Space {
   // is at least `minimum`. Empty otherwise.
   WordRange take(Word minimum, Word preferred, Word alignment = 1);
   // Thread-safe. Undoes the end of a take(), if nothing was taken since.
-  void give_back(WordRange unused);
+  bool give_back(WordRange unused);
   // Zeroes what was just taken, skipping pages that are fresh from the system.
   void zero(WordRange taken) const;
 

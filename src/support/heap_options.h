@@ -26,8 +26,10 @@
          "Objects of this size start in the old generation. 0 takes half of Eden") \
   NUMBER(int, gc_time_ratio, GCTimeRatio, 99, 0, kAnyInt, \
          "The heap grows while the program runs less than this many times as long as the collector") \
-  NUMBER(size_t, max_gc_pause_millis, MaxGCPauseMillis, 0, 0, kAnySize, \
-         "Goal for young pauses under Parallel Scavenge. 0 sets none") \
+  NUMBER(int, max_gc_pause_millis, MaxGCPauseMillis, 0, 0, kAnyInt, \
+         "Goal for pauses under Parallel Scavenge and G1. Alone it selects G1, whose default is 20") \
+  NUMBER(int, gc_pause_interval_millis, GCPauseIntervalMillis, 0, 0, kAnyInt, \
+         "G1 grows the young generation until its pauses are this far apart") \
   FLAG(use_adaptive_size_policy, UseAdaptiveSizePolicy, true, \
        "Let Parallel Scavenge size the survivor spaces and choose the tenuring age") \
   FLAG(use_gc_overhead_limit, UseGCOverheadLimit, true, \
@@ -47,7 +49,40 @@
   FLAG(use_ref_count_gc, UseRefCountGC, false, "Collect by reference counting") \
   FLAG(use_z_gc, UseZGC, false, "Collect with the lowest-pause collector, and say which on stderr") \
   FLAG(use_shenandoah_gc, UseShenandoahGC, false, "The same as `UseZGC`") \
+  NUMBER(int, conc_gc_threads, ConcGCThreads, 0, 0, 1024, \
+         "Workers that mark beside the program. 0 takes a quarter of `ParallelGCThreads`") \
+  NUMBER(int, parallel_cms_threads, ParallelCMSThreads, 0, 0, 1024, "An older name of `ConcGCThreads`") \
+  NUMBER(int, cms_initiating_occupancy_fraction, CMSInitiatingOccupancyFraction, -1, -1, 100, \
+         "Percentage of the old generation at which a CMS cycle starts, at the latest") \
+  FLAG(use_cms_initiating_occupancy_only, UseCMSInitiatingOccupancyOnly, false, \
+       "Start a CMS cycle at that percentage (92 unless set) and never sooner") \
+  FLAG(cms_parallel_remark_enabled, CMSParallelRemarkEnabled, true, "Remark with all workers") \
+  FLAG(cms_scavenge_before_remark, CMSScavengeBeforeRemark, false, \
+       "Collect the young generation just before the remark") \
+  FLAG(cms_class_unloading_enabled, CMSClassUnloadingEnabled, true, "Unload classes in CMS's cycles") \
+  FLAG(cms_perm_gen_sweeping_enabled, CMSPermGenSweepingEnabled, false, \
+       "An older name of `CMSClassUnloadingEnabled`") \
+  FLAG(use_cms_compact_at_full_collection, UseCMSCompactAtFullCollection, true, \
+       "Let CMS's full collections compact even when sweeping would do") \
+  NUMBER(int, cms_full_gcs_before_compaction, CMSFullGCsBeforeCompaction, 0, 0, kAnyInt, \
+         "Full collections that only sweep, between two that compact") \
+  FLAG(cms_incremental_mode, CMSIncrementalMode, false, "Do CMS's concurrent work in short slices") \
+  NUMBER(int, cms_incremental_duty_cycle, CMSIncrementalDutyCycle, 10, 1, 100, \
+         "Percentage of the time that those slices take") \
+  NUMBER(size_t, g1_heap_region_size, G1HeapRegionSize, 0, 0, 512 * kMiB, \
+         "Size of G1's regions, rounded up to a power of two. 0 follows the heap's size") \
+  NUMBER(size_t, g1_young_gen_size, G1YoungGenSize, 0, 0, kAnySize, "`-Xmn` for G1") \
+  NUMBER(int, initiating_heap_occupancy_percent, InitiatingHeapOccupancyPercent, -1, -1, 100, \
+         "Percentage of the heap that old objects fill when G1 starts marking, at the latest") \
+  NUMBER(int, g1_mixed_gc_live_threshold_percent, G1MixedGCLiveThresholdPercent, 85, 0, 100, \
+         "G1 does not evacuate old regions that are fuller than this") \
+  NUMBER(int, g1_heap_waste_percent, G1HeapWastePercent, 5, 0, 100, \
+         "Garbage that G1 leaves in old regions, as a percentage of them") \
+  NUMBER(int, g1_mixed_gc_count_target, G1MixedGCCountTarget, 8, 1, kAnyInt, \
+         "Mixed collections after one marking, at most, whatever the pause goal") \
   FLAG(disable_explicit_gc, DisableExplicitGC, false, "Ignore `System.gc()`") \
+  FLAG(explicit_gc_invokes_concurrent, ExplicitGCInvokesConcurrent, false, \
+       "Under CMS and G1, `System.gc()` runs a concurrent cycle and waits for it") \
   FLAG(always_pre_touch, AlwaysPreTouch, false, "Touch the heap's pages when they are committed") \
   FLAG(class_unloading, ClassUnloading, true, "Unload unreachable classes; `-Xnoclassgc` turns it off") \
   FLAG(verify_heap, VerifyHeap, false, "Check the heap before and after each collection") \

@@ -12,7 +12,7 @@
 namespace bromo::gc {
 namespace {
 
-constexpr unsigned kStressCollectionsPerFull = 8;
+constexpr unsigned kStressCollectionsPerFull = 13;
 constexpr unsigned kFutileCollectionLimit = 5;
 
 struct Names {
@@ -22,16 +22,26 @@ struct Names {
 };
 
 Names names_of(const Settings& settings) {
-  switch (settings.young_collector) {
-    case YoungCollector::kSerial:
-      return {"Serial", "DefNew", "Tenured"};
-    case YoungCollector::kParNew:
-      return {"ParNew", "ParNew", "Tenured"};
-    case YoungCollector::kParallelScavenge:
-      return {"Parallel", "PSYoungGen",
-              settings.old_collector == OldCollector::kParallelOld ? "ParOldGen" : "PSOldGen"};
+  const std::string_view young = settings.young_collector == YoungCollector::kSerial ? "DefNew" : "ParNew";
+  switch (settings.old_collector) {
+    case OldCollector::kSerialOld:
+      if (settings.young_collector == YoungCollector::kParallelScavenge) return {"Parallel", "PSYoungGen", "PSOldGen"};
+      return {settings.young_collector == YoungCollector::kSerial ? "Serial" : "ParNew", young, "Tenured"};
+    case OldCollector::kParallelOld:
+      return {"Parallel", "PSYoungGen", "ParOldGen"};
+    case OldCollector::kCms:
+      return {"Concurrent Mark Sweep", young, "CMS"};
+    case OldCollector::kG1:
+      return {"G1", "G1 Young", "G1 Old"};
   }
-  fatal("unknown young collector");
+  fatal("unknown old collector");
+}
+
+// Objects of this size start in the old generation.
+size_t pretenuring_size(const Settings& settings) {
+  size_t size = settings.region_size != 0 ? settings.region_size / 2 : settings.max_heap;
+  if (heap_options().pretenure_size_threshold != 0) size = std::min(size, heap_options().pretenure_size_threshold);
+  return size;
 }
 
 void log_ages(unsigned id, const ScavengeResult& result, size_t survivor_bytes, unsigned threshold) {
@@ -51,18 +61,15 @@ void log_ages(unsigned id, const ScavengeResult& result, size_t survivor_bytes, 
 
 }  // namespace
 
-GenerationalCollector::GenerationalCollector(Host& host, const Settings& settings)
+GenerationalCollector::GenerationalCollector(Host& host, const Settings& settings, std::unique_ptr<OldGeneration> old)
     : host_(host),
       settings_(settings),
-      old_(std::make_unique<OldGeneration>(
-          WordRange{kHeapStart, kHeapStart + words_in(settings.old_reservation())})),
+      old_(std::move(old)),
       young_(old_->space().reserved().end, settings.young_reservation()),
       liveness_(young_.reserved().end),
       stacks_(settings.workers),
       policy_(settings),
-      buffer_limit_(heap_options().pretenure_size_threshold != 0
-                        ? words_in(heap_options().pretenure_size_threshold)
-                        : words_in(settings.max_heap)),
+      buffer_limit_(words_in(pretenuring_size(settings))),
       last_pause_end_nanos_(monotonic_nanos()) {
   open_pages({young_.reserved().end, kHeapStart + words_in(settings.reservation())});
   resize(0);
@@ -112,23 +119,25 @@ size_t GenerationalCollector::free_bytes() const {
 }
 
 void GenerationalCollector::resize(size_t reserved_old_bytes) {
-  const size_t old_bytes = old_->space().used_bytes() + reserved_old_bytes;
+  const size_t old_bytes = old_->footprint_bytes() + reserved_old_bytes;
   young_.resize(policy_.young_sizes(old_bytes + young_.from().used_bytes()));
-  old_->space().set_capacity(align_down(settings_.max_heap - young_.capacity_bytes(), bytes_in(kCardWords)));
-  old_allowance_ = std::max(policy_.old_target(), old_bytes);
+  old_->set_capacity(settings_.max_heap - std::min(settings_.max_heap, young_.capacity_bytes()));
+  old_allowance_ = std::max(old_allowance(), old_->used_bytes() + reserved_old_bytes);
 }
 
 bool GenerationalCollector::fit(Word words) {
-  const size_t bytes = bytes_in(words);
-  if (!is_pretenured(words)) return bytes <= young_.eden().free_bytes();
-  if (bytes > free_bytes()) return false;
-  resize(bytes);
-  return bytes <= old_->space().free_bytes();
+  if (!is_pretenured(words)) return bytes_in(words) <= young_.eden().free_bytes();
+  if (bytes_in(words) > free_bytes()) return false;
+  resize(old_->footprint_of(words));
+  return is_pretenured(words) ? old_->can_allocate(words) : fit(words);
+}
+
+bool GenerationalCollector::promotion_fits() const {
+  return std::min(policy_.expected_promotion(), young_.used_bytes()) <= old_->free_bytes();
 }
 
 bool GenerationalCollector::old_needs_collecting(size_t incoming_bytes) const {
-  const size_t promotion = std::min(policy_.expected_promotion(), young_.used_bytes());
-  return old_->used_bytes() + incoming_bytes > policy_.old_target() || promotion > old_->free_bytes();
+  return old_->used_bytes() + incoming_bytes > policy_.old_target() || !promotion_fits();
 }
 
 bool GenerationalCollector::make_room(const WorldStopped& world, Word words) {
@@ -151,16 +160,25 @@ bool GenerationalCollector::make_room(const WorldStopped& world, Word words) {
 }
 
 void GenerationalCollector::collect(Cause cause) {
-  pause(host_, [&](const WorldStopped& world) {
-    if (cause == Cause::kStress && (next_id_ + 1) % kStressCollectionsPerFull != 0 &&
-        collect_young(world, cause)) {
-      return;
-    }
-    collect_full(world, cause,
-                 cause == Cause::kMetadataExhausted   ? Effort::kClearSoftReferences
-                 : cause == Cause::kMetadataThreshold ? Effort::kNormal
-                                                      : Effort::kNoWaste);
-  });
+  pause(host_, [&](const WorldStopped& world) { collect_in_pause(world, cause); });
+}
+
+void GenerationalCollector::collect_in_pause(const WorldStopped& world, Cause cause) {
+  if (cause == Cause::kStress && ++stress_collections_ % kStressCollectionsPerFull != 0 && collect_young(world, cause)) {
+    return;
+  }
+  collect_full(world, cause,
+               cause == Cause::kMetadataExhausted   ? Effort::kClearSoftReferences
+               : cause == Cause::kMetadataThreshold ? Effort::kNormal
+                                                    : Effort::kNoWaste);
+}
+
+void GenerationalCollector::keep_recent_soft_references() {
+  references_.keep_soft_for(settings_.max_heap - std::min(settings_.max_heap, policy_.live_bytes()));
+}
+
+Marker::Setting GenerationalCollector::marker_setting(WordRange traced, unsigned max_workers) {
+  return {.liveness = liveness_, .references = references_, .workers = workers_, .traced = traced, .max_workers = max_workers};
 }
 
 unsigned GenerationalCollector::workers_for(size_t bytes, size_t bytes_per_worker) const {
@@ -176,37 +194,55 @@ SizePolicy::Timing GenerationalCollector::end_pause(const PauseLog& log) {
 }
 
 bool GenerationalCollector::collect_young(const WorldStopped& world, Cause cause) {
+  return evacuate(world, {.title = "Pause Young", .cause = cause});
+}
+
+bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation& evacuation, FunctionRef<void()> prepare,
+                                     FunctionRef<void(const ScavengeResult&)> finish) {
   verify(world, "before");
-  const unsigned id = next_id_++;
+  const unsigned id = take_id();
   const Snapshot before = snapshot();
-  const PauseLog log(id, fmt::format("Pause Young ({})", cause_name(cause)), usage().used);
+  const PauseLog log(id, fmt::format("{} ({})", evacuation.title, cause_name(evacuation.cause)), usage().used);
   // Scanning the card table is work too.
+  const size_t work_bytes = policy_.expected_copying() + evacuation.old_work_bytes + old_->used_bytes() / 512;
   const unsigned worker_count =
-      workers_for(policy_.expected_copying() + old_->used_bytes() / 512, 512 * kKiB);
+      settings_.young_collector == YoungCollector::kSerial ? 1 : workers_for(work_bytes, 256 * kKiB);
   BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for evacuation", id, worker_count,
             settings_.workers);
 
-  references_.keep_soft_for(free_bytes());
-  const ScavengeResult result = scavenge(world, {.host = host_,
-                                                 .young = young_,
-                                                 .old = *old_,
-                                                 .references = references_,
-                                                 .workers = workers_,
-                                                 .stacks = stacks_,
-                                                 .worker_count = worker_count,
-                                                 .tenuring_threshold = policy_.tenuring_threshold()});
-  const SizePolicy::Timing timing = end_pause(log);
-  if (cause != Cause::kStress) policy_.young_collected(result, before.from.used, timing);
+  prepare();
+  keep_recent_soft_references();
+  const ScavengeResult result =
+      scavenge(world, {.host = host_,
+                       .young = young_,
+                       .old = *old_,
+                       .references = references_,
+                       .workers = workers_,
+                       .stacks = stacks_,
+                       .worker_count = worker_count,
+                       .tenuring_threshold = evacuation.promotes_all ? 0 : policy_.tenuring_threshold(),
+                       .zones = evacuation.zones,
+                       .condemns_old_regions = evacuation.old_work_bytes != 0});
+  SizePolicy::Timing timing = end_pause(log);
+  if (evacuation.old_work_bytes != 0) {
+    // The young generation's size is judged by its own part of the pause.
+    const auto young_work = static_cast<double>(result.copied_young_bytes());
+    const double share = young_work / (young_work + static_cast<double>(evacuation.old_work_bytes));
+    timing.pause_nanos = static_cast<int64_t>(static_cast<double>(timing.pause_nanos) * share);
+  }
+  if (evacuation.cause == Cause::kAllocationFailure) policy_.young_collected(result, before.from.used, timing);
   if (result.promotion_failed) {
-    BROMO_LOG(kInfo, LogTag::kGc, "GC({}) Promotion failed", id);
+    BROMO_LOG(kInfo, LogTag::kGc, "GC({}) {}", id, evacuation.zones != nullptr ? "Evacuation failed" : "Promotion failed");
     log.finish(usage());
     promotion_failed_ = true;
     return false;
   }
+  finish(result);
   poison(young_.eden().used());
   poison(young_.from().used());
   young_.flip();
   resize(0);
+  old_->release_beyond(policy_.old_target());
   log_ages(id, result, young_.to().capacity_bytes(), policy_.tenuring_threshold());
   log_spaces(id, before);
   log.finish(usage());
@@ -217,28 +253,24 @@ bool GenerationalCollector::collect_young(const WorldStopped& world, Cause cause
 
 void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause, Effort effort) {
   if (!std::exchange(promotion_failed_, false)) verify(world, "before");
-  const unsigned id = next_id_++;
+  const unsigned id = take_id();
   const Snapshot before = snapshot();
   const size_t used = usage().used;
   const PauseLog log(id, fmt::format("Pause Full ({})", cause_name(cause)), used);
-  const unsigned worker_count =
-      settings_.old_collector == OldCollector::kParallelOld ? workers_for(used, 4 * kMiB) : 1;
+  const bool parallel = settings_.old_collector == OldCollector::kParallelOld || settings_.old_collector == OldCollector::kG1;
+  const unsigned worker_count = parallel ? workers_for(used, 4 * kMiB) : 1;
   BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for full compaction", id, worker_count,
             settings_.workers);
 
   if (effort == Effort::kClearSoftReferences) {
     references_.clear_all_soft();
   } else {
-    references_.keep_soft_for(settings_.max_heap - std::min(settings_.max_heap, policy_.live_bytes()));
+    keep_recent_soft_references();
   }
   bool weak_roots_cleared = false;
   {
     const PhaseLog phase(id, "Marking Phase");
-    Marker marker({.liveness = liveness_,
-                   .references = references_,
-                   .workers = workers_,
-                   .traced = {kHeapStart, young_.reserved().end},
-                   .max_workers = worker_count});
+    Marker marker(marker_setting({kHeapStart, young_.reserved().end}, worker_count));
     marker.trace(worker_count, [&](Marker::Worker& worker, unsigned number) {
       if (number == 0) marker.add_roots(world, host_, worker);
     });
@@ -250,8 +282,7 @@ void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause,
     const Word tolerated_waste = effort == Effort::kNormal ? ranges[0].size() / 32 : 0;
     const Word end = compact(world, {.host = host_,
                                      .liveness = liveness_,
-                                     .starts = old_->starts(),
-                                     .workers = workers_,
+                                     .old = *old_, .workers = workers_,
                                      .worker_count = worker_count,
                                      .occupied = ranges,
                                      .tolerated_waste = tolerated_waste});
@@ -267,7 +298,7 @@ void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause,
   const bool shrink = cause == Cause::kSystemGc;
   policy_.old_collected(old_->used_bytes(), end_pause(log), shrink);
   resize(0);
-  old_->space().release_beyond(shrink ? committed_old_bytes() : policy_.old_target());
+  old_->release_beyond(shrink ? committed_old_bytes() : policy_.old_target());
   log_spaces(id, before);
   log.finish(usage());
   verify(world, "after");
@@ -291,8 +322,8 @@ void GenerationalCollector::verify(const WorldStopped& world, std::string_view w
 size_t GenerationalCollector::committed_old_bytes() {
   const size_t by_options =
       settings_.initial_heap - std::min(settings_.initial_heap, young_.capacity_bytes());
-  const size_t by_use = align_up(old_->space().used_bytes() + 1, kHugePageSize);
-  return std::min(std::max(by_options, by_use), old_->space().capacity_bytes());
+  const size_t by_use = align_up(old_->footprint_bytes() + 1, kHugePageSize);
+  return std::max(std::min(std::max(by_options, by_use), old_->capacity_bytes()), old_->footprint_bytes());
 }
 
 HeapUsage GenerationalCollector::usage() {

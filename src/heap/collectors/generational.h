@@ -20,7 +20,7 @@ namespace bromo::gc {
 // A full collection leaves the young generation empty.
 class GenerationalCollector : public Collector {
  public:
-  GenerationalCollector(Host& host, const Settings& settings);
+  GenerationalCollector(Host& host, const Settings& settings, std::unique_ptr<OldGeneration> old);
 
   WordRange allocate_buffer(Word minimum, Word preferred) override;
   WordRange allocate_object(Word words) override;
@@ -30,9 +30,47 @@ class GenerationalCollector : public Collector {
   HeapUsage usage() override;
   References& references() override { return references_; }
 
- private:
+ protected:
   enum class Effort : uint8_t { kNormal, kNoWaste, kClearSoftReferences };
 
+  struct Evacuation {
+    std::string_view title;
+    Cause cause;
+    bool promotes_all = false;
+    Zones* zones = nullptr;
+    size_t old_work_bytes = 0;  // For the old regions that it includes.
+  };
+
+  // False if promotion failed, and then a full collection must follow.
+  virtual bool collect_young(const WorldStopped& world, Cause cause);
+  virtual void collect_full(const WorldStopped& world, Cause cause, Effort effort);
+  virtual bool old_needs_collecting(size_t incoming_bytes) const;
+  // How far allocation outside a pause may fill the old generation.
+  virtual size_t old_allowance() const { return policy_.old_target(); }
+
+  void collect_in_pause(const WorldStopped& world, Cause cause);
+  // A young collection. `finish` runs only if it succeeds.
+  bool evacuate(const WorldStopped& world, const Evacuation& evacuation, FunctionRef<void()> prepare = [] {},
+                FunctionRef<void(const ScavengeResult&)> finish = [](const ScavengeResult& /*result*/) {});
+  bool promotion_fits() const;
+  bool has_promotion_failed() const { return promotion_failed_; }
+  bool is_pretenured(Word words);
+  void resize(size_t reserved_old_bytes);
+  void keep_recent_soft_references();
+  Marker::Setting marker_setting(WordRange traced, unsigned max_workers);
+  void verify(const WorldStopped& world, std::string_view when);
+
+  unsigned next_id() const { return next_id_; }
+  unsigned take_id() { return next_id_++; }
+  Host& host() { return host_; }
+  const Settings& settings() const { return settings_; }
+  OldGeneration& old() const { return *old_; }
+  YoungGeneration& young() { return young_; }
+  Liveness& liveness() { return liveness_; }
+  SizePolicy& policy() { return policy_; }
+  const SizePolicy& policy() const { return policy_; }
+
+ private:
   struct Occupancy {
     size_t used;
     size_t capacity;
@@ -43,23 +81,15 @@ class GenerationalCollector : public Collector {
     Occupancy old;
   };
 
-  // False if promotion failed, and then a full collection must follow.
-  bool collect_young(const WorldStopped& world, Cause cause);
-  void collect_full(const WorldStopped& world, Cause cause, Effort effort);
-  bool old_needs_collecting(size_t incoming_bytes) const;
-
-  bool is_pretenured(Word words);
   WordRange allocate_old(Word words);
   // Resizes the generations, if that is enough to let the object be allocated.
   bool fit(Word words);
-  void resize(size_t reserved_old_bytes);
   size_t free_bytes() const;
   size_t committed_old_bytes();
 
   std::array<WordRange, 4> occupied();
   unsigned workers_for(size_t bytes, size_t bytes_per_worker) const;
   SizePolicy::Timing end_pause(const PauseLog& log);
-  void verify(const WorldStopped& world, std::string_view when);
   Snapshot snapshot();
   void log_spaces(unsigned id, const Snapshot& before);
 
@@ -75,10 +105,11 @@ class GenerationalCollector : public Collector {
   const Word buffer_limit_;
 
   std::mutex old_allocation_mutex_;
-  size_t old_allowance_ = 0;  // Direct allocation may fill the old generation this far.
+  size_t old_allowance_ = 0;  
   unsigned next_id_ = 0;
   bool promotion_failed_ = false;
-  unsigned futile_collections_ = 0;
+  unsigned stress_collections_ = 0;
+ unsigned futile_collections_ = 0;
   int64_t last_pause_end_nanos_;
 };
 
