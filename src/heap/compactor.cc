@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "model/root_table.h"
+#include "heap/roots.h"
 
 namespace bromo::gc {
 namespace {
@@ -74,7 +74,7 @@ class Compaction {
     for_each_parcel([&](Parcel& parcel) { parcel.live_words = live_.count(parcel.chunk); });
     const Word end = plan();
     for_each_parcel([&](Parcel& parcel) { prepare(parcel); });
-    update_roots(world);
+    for_each_root(world, setting_.host, [&](Ref& slot) { forwarding_.update(&slot); });
     TaskCounter tasks(parcels_.size());
     setting_.workers.run(setting_.worker_count, [&](unsigned /*worker*/) {
       size_t first_unmoved = 0;
@@ -147,14 +147,6 @@ class Compaction {
     for (Word card = parcel.chunk.begin; card < parcel.chunk.end; card += kCardWords) {
       card_destinations_[card / kCardWords] = static_cast<uint32_t>(next);
       next += static_cast<Word>(std::popcount(live_.cell(card)));
-    }
-  }
-
-  void update_roots(const WorldStopped& world) const {
-    setting_.host.visit_thread_roots(
-        world, [&](Ref& slot) { forwarding_.update(&slot); }, [](Ref /*mirror*/) {});
-    for (const RootStrength strength : {RootStrength::kStrong, RootStrength::kWeak}) {
-      for (Ref& slot : all_roots(strength)) forwarding_.update(&slot);
     }
   }
 

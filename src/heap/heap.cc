@@ -74,7 +74,7 @@ void pause(Host& pausing_host, FunctionRef<void(const WorldStopped&)> operation)
 
 Result<void, std::string> initialize_heap(Host& new_host) {
   const Settings settings = TRY(settle_options());
-  TRY(reserve_address_space(settings.reservation()));
+  TRY(reserve_address_space(kImmortalCapacity + settings.reservation()));
   host = &new_host;
   collector = create_collector(settings);
   return {};

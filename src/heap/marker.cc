@@ -4,7 +4,7 @@
 
 #include "heap/cards.h"
 #include "heap/object_scan.h"
-#include "model/root_table.h"
+#include "heap/roots.h"
 
 namespace bromo::gc {
 
@@ -221,9 +221,7 @@ void Marker::widen(WordRange traced) {
 }
 
 void Marker::add_roots(const WorldStopped& world, Host& host, Worker& worker) {
-  host.visit_thread_roots(
-      world, [&](Ref& slot) { worker.add(slot); }, [&](Ref mirror) { worker.add(mirror); });
-  for (const Ref root : all_roots(RootStrength::kStrong)) worker.add(root);
+  for_each_strong_root(world, host, [&](Ref& slot) { worker.add(slot); }, [&](Ref mirror) { worker.add(mirror); });
 }
 
 void Marker::keep_alive(Ref* slot) { workers_[0].add(*slot); }

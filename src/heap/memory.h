@@ -17,7 +17,10 @@ constexpr size_t bytes_in(Word words) { return words << kRefShift; }
 constexpr Ref ref_at(Word position) { return Ref(static_cast<uint32_t>(position)); }
 inline std::byte* address_at(Word position) { return address_base + bytes_in(position); }
 
-inline constexpr Word kHeapStart = words_in(kNullGuardSize);
+inline constexpr size_t kImmortalCapacity = 64 * kMiB;
+inline constexpr Word kImmortalStart = words_in(kNullGuardSize);
+// Where the objects that collectors manage begin.
+inline constexpr Word kHeapStart = kImmortalStart + words_in(kImmortalCapacity);
 inline constexpr size_t kHugePageSize = 2 * kMiB;
 
 struct WordRange {

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <deque>
 
-#include "model/root_table.h"
+#include "heap/roots.h"
 
 namespace bromo::gc {
 namespace {
@@ -147,7 +147,7 @@ class alignas(64) Copier final : public Trace {
     const Word position = position_of(slot);
     const Role role = kRegional ? zones_->role(target.bits()) : Role::kSurvivor;
     if (role == Role::kWatched) zones_->note_reached(target.bits());
-    if (position >= young_start_) return;
+    if (position < kHeapStart || position >= young_start_) return;
     if (role != Role::kRemembered) return dirty_card(slot);
     const RememberedSlot entry = RememberedSlot::of(position, target.bits());
     if (remembered_.empty() || remembered_.back() != entry) remembered_.push_back(entry);
@@ -398,17 +398,17 @@ ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& s
     Copier<kParallel, kRegional>& copier = copiers[worker];
     setting.stacks.join();
     if (worker == 0) {
-      setting.host.visit_thread_roots(
-          world, [&](Ref& slot) { copier.visit_root(slot); }, [](Ref /*mirror*/) {});
-      visit_changed_roots([&](std::span<Ref> slots) {
-        bool needed_again = false;
-        for (Ref& slot : slots) needed_again |= copier.visit_root(slot);
-        return needed_again;
-      });
+      const auto visit = [&](Ref& slot) { copier.visit_root(slot); };
       if (setting.condemns_old_regions) {
-        for (const RootStrength strength : {RootStrength::kStrong, RootStrength::kWeak}) {
-          for (Ref& slot : all_roots(strength)) copier.visit_root(slot);
-        }
+        for_each_root(world, setting.host, visit);
+      } else {
+        setting.host.visit_thread_roots(world, visit, [](Ref /*mirror*/) {});
+        for_each_immortal_root(visit);
+        visit_changed_roots([&](std::span<Ref> slots) {
+          bool needed_again = false;
+          for (Ref& slot : slots) needed_again |= copier.visit_root(slot);
+          return needed_again;
+        });
       }
       copier.drain();
     }

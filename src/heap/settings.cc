@@ -143,7 +143,7 @@ void size_young_generation(HeapOptions& options, Settings& settings) {
               max / kKiB, heap / kKiB);
     max = heap / 8 * 7;
   }
-  const size_t spare_addresses = kMaxHeapReservation - heap - 4 * kHugePageSize - settings.region_size;
+  const size_t spare_addresses = kMaxHeapReservation - kImmortalCapacity - heap - 4 * kHugePageSize - settings.region_size;
   max = std::clamp(max, kSmallestYoung, spare_addresses / (options.use_g1_gc ? 11 : 5) * 3);
 
   size_t min = options.new_size;

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <vector>
 
-#include "model/root_table.h"
+#include "heap/roots.h"
 #include "support/format.h"
 #include "support/heap_options.h"
 
@@ -40,6 +40,7 @@ class Verification {
   // Null if the object is sound.
   const char* reach(Ref object) {
     if (!object) return nullptr;
+    if (immortal_objects().contains(object)) return reached_.test(object.bits()) ? nullptr : enqueue(object);
     const auto space = std::find_if(shape_.occupied.begin(), shape_.occupied.end(),
                                     [&](WordRange range) { return range.contains(object); });
     if (space == shape_.occupied.end()) return "lies outside the used parts of the heap";
@@ -61,9 +62,18 @@ class Verification {
       return "has an object start inside it";
     }
     covered_.set_range(extent);
-    reached_.merge<false>(extent.begin, Bitmap::bit(extent.begin));
+    return enqueue(object);
+  }
+
+  const char* enqueue(Ref object) {
+    reached_.merge<false>(object.bits(), Bitmap::bit(object.bits()));
     pending_.push_back(object);
     return nullptr;
+  }
+
+  bool needs_card(Ref object, Ref target) const {
+    if (!target || is_immortal(target)) return false;
+    return is_immortal(object) || (is_old(object) && !is_old(target));
   }
 
   void scan(Ref object) {
@@ -72,9 +82,9 @@ class Verification {
     const bool header_is_dirty = !type.is_array() && *card_at(object.bits()) == kDirtyCard;
     for_each_slot(object, type, [&](const Ref* slot) {
       const char* fault = reach(*slot);
-      if (fault == nullptr && *slot && is_old(object) && !is_old(*slot) && !header_is_dirty &&
+      if (fault == nullptr && needs_card(object, *slot) && !header_is_dirty &&
           *card_at(position_of(slot)) != kDirtyCard) {
-        fault = "is young, but the card is clean";
+        fault = "is younger, but the card is clean";
       }
       if (fault == nullptr) return;
       fail(fmt::format("offset {} of the {} at {:#x} holds {:#x}, which {}",
@@ -94,10 +104,9 @@ class Verification {
 
 Result<void, std::string> verify_heap(const WorldStopped& world, Host& host, const HeapShape& shape) {
   Verification verification(shape);
-  host.visit_thread_roots(
-      world, [&](Ref& slot) { verification.add_root(slot, "a thread"); },
+  for_each_strong_root(
+      world, host, [&](Ref& slot) { verification.add_root(slot, "a strong root"); },
       [&](Ref mirror) { verification.add_root(mirror, "a running class's mirror slot"); });
-  for (const Ref root : all_roots(RootStrength::kStrong)) verification.add_root(root, "a strong root slot");
   for (const Ref root : all_roots(RootStrength::kWeak)) verification.add_root(root, "a weak root slot");
   return verification.finish();
 }

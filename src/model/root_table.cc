@@ -75,6 +75,13 @@ void free_root(Ref* slot) {
   table.free_slots->push_back(index_of(slot));
 }
 
+void adopt_strong_roots(size_t count) {
+  RootTable& table = table_of(RootStrength::kStrong);
+  const std::lock_guard lock(table.mutex);
+  BROMO_CHECK(table.used <= count);
+  table.used = count;
+}
+
 std::span<Ref> all_roots(RootStrength strength) { return slots_of(strength).first(table_of(strength).used); }
 
 void visit_changed_roots(FunctionRef<bool(std::span<Ref>)> visit) {

@@ -18,7 +18,11 @@ Ref* new_root(RootStrength strength, Ref value);
 void store_root(Ref* slot, Ref value);
 void free_root(Ref* slot);
 
-// For collectors, while the world is stopped. Free slots hold null.
+// For the boot image: its strong slots are the first `count`, which the caller has mapped. They hold only
+// immortal objects, so young collections pass over them until they are stored to.
+void adopt_strong_roots(size_t count);
+
+// For collectors and the image's writer, while the world is stopped. Free slots hold null.
 std::span<Ref> all_roots(RootStrength strength);
 // Visits the runs of slots that were stored to, and forgets those for which `visit` returns false.
 void visit_changed_roots(FunctionRef<bool(std::span<Ref>)> visit);
