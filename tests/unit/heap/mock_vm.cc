@@ -13,7 +13,7 @@
 #include "model/library.h"
 #include "model/root_table.h"
 #include "support/log.h"
-#include "support/options.h"
+#include "support/vm_options.h"
 #include "support/os.h"
 
 namespace bromo::gc {
@@ -25,7 +25,7 @@ Result<void, std::string> start_heap(Host& host, const std::string& options) {
   static std::vector<std::string> words;
   std::istringstream stream(options);
   for (std::string word; stream >> word;) words.push_back(word);
-  TRY(PARSE);
+  TRY(parse_options(std::vector<std::string_view>(words.begin(), words.end()), false));
   return initialize_heap(host);
 }
 
