@@ -5,6 +5,7 @@
 #include "heap/heap.h"
 #include "heap/memory.h"
 #include "heap/references.h"
+#include "heap/statistics.h"
 
 namespace bromo::gc {
 
@@ -25,6 +26,7 @@ class Collector {
   virtual void collect(Cause cause) = 0;
 
   virtual HeapUsage usage() = 0;
+  virtual PoolUsages pool_usages() = 0;
   virtual References& references() = 0;
 };
 

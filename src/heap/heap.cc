@@ -18,7 +18,8 @@ namespace {
 constexpr Word kSmallestBuffer = words_in(kKiB);
 constexpr Word kLargestBuffer = words_in(32 * kKiB);
 
-constexpr MutatorContract kCardContract{.store_barrier = StoreBarrier::kCardMark, .new_instances_are_young = true};
+constexpr MutatorContract kCardContract{.store_barrier = StoreBarrier::kCardMark,
+                                        .new_instances_are_young = true};
 
 Host* host = nullptr;
 Collector* collector = nullptr;
@@ -44,14 +45,16 @@ Collector* create_collector(const Settings& settings) {
     case OldCollector::kG1:
       return new G1Collector(*host, settings);
     default:
-      return new GenerationalCollector(*host, settings, std::make_unique<OldGeneration>(settings.old_range()));
+      return new GenerationalCollector(*host, settings,
+                                       std::make_unique<OldGeneration>(settings.old_range()));
   }
 }
 
 Ref try_allocate(Mutator& mutator, Word words) {
-  const Word preferred =
-      std::min(std::clamp(mutator.words_taken / 8, kSmallestBuffer, kLargestBuffer), collector->buffer_limit());
-  if (words >= preferred / 2 || heap_options().collect_at_allocation != 0) return allocate_alone(mutator, words);
+  const Word preferred = std::min(std::clamp(mutator.words_taken / 8, kSmallestBuffer, kLargestBuffer),
+                                  collector->buffer_limit());
+  if (words >= preferred / 2 || heap_options().collect_at_allocation != 0)
+    return allocate_alone(mutator, words);
   const WordRange buffer = collector->allocate_buffer(words, preferred);
   if (buffer.empty()) return allocate_alone(mutator, words);
   if (buffer.begin != mutator.end) {
@@ -85,7 +88,10 @@ const MutatorContract& contract() { return kCardContract; }
 void enable_stress() { stress_enabled = true; }
 
 void attach(Mutator& mutator) { mutator = {}; }
-void detach(Mutator& mutator) { retire_buffer(mutator); }
+void detach(Mutator& mutator) {
+  retire_buffer(mutator);
+  count_ended_mutator(mutator);
+}
 
 Ref allocate_slow(Mutator& mutator, size_t bytes) {
   const auto interval = static_cast<uint64_t>(heap_options().collect_at_allocation);
@@ -114,5 +120,6 @@ bool has_pending_references() { return collector->references().has_pending(); }
 Ref take_pending_references() { return collector->references().take_pending(); }
 
 HeapUsage usage() { return collector->usage(); }
+PoolUsages pool_usages() { return collector->pool_usages(); }
 
 }  // namespace bromo::gc

@@ -38,7 +38,8 @@ Result<void, std::string> choose_collectors(HeapOptions& options, Settings& sett
   if (chosen.size() > 1) {
     return fmt::format("Multiple garbage collectors selected: -XX:+{} and -XX:+{}", chosen[0], chosen[1]);
   }
-  if (options.use_ref_count_gc) return std::string("-XX:+UseRefCountGC selects a collector that Bromo does not have yet");
+  if (options.use_ref_count_gc)
+    return std::string("-XX:+UseRefCountGC selects a collector that Bromo does not have yet");
   if (options.use_z_gc || options.use_shenandoah_gc) {
     warn(fmt::format("-XX:+{} selects a collector that Bromo does not have; using G1", chosen[0]));
     options.use_z_gc = options.use_shenandoah_gc = false;
@@ -60,7 +61,8 @@ Result<void, std::string> choose_collectors(HeapOptions& options, Settings& sett
   } else {
     options.use_parallel_gc = true;
     settings.young_collector = YoungCollector::kParallelScavenge;
-    settings.old_collector = options.use_parallel_old_gc ? OldCollector::kParallelOld : OldCollector::kSerialOld;
+    settings.old_collector =
+        options.use_parallel_old_gc ? OldCollector::kParallelOld : OldCollector::kSerialOld;
   }
   options.use_parallel_old_gc &= options.use_parallel_gc;
   return {};
@@ -72,7 +74,7 @@ void choose_workers(HeapOptions& options, Settings& settings) {
     const int processors = processor_count();
     options.parallel_gc_threads = processors <= 8 ? processors : 8 + (processors - 8) * 5 / 8;
   }
-  if (options.conc_gc_threads == 0) options.conc_gc_threads = options.parallel_cms_threads;
+
   if (options.conc_gc_threads == 0) options.conc_gc_threads = (options.parallel_gc_threads + 3) / 4;
   settings.workers = options.use_serial_gc ? 1 : static_cast<unsigned>(options.parallel_gc_threads);
   settings.concurrent_workers = static_cast<unsigned>(options.conc_gc_threads);
@@ -84,7 +86,8 @@ Result<void, std::string> choose_goals(HeapOptions& options, Settings& settings)
     settings.pause_goal_nanos = int64_t{options.max_gc_pause_millis} * 1'000'000;
   }
   if (!options.use_g1_gc) return {};
-  if (options.gc_pause_interval_millis != 0 && options.gc_pause_interval_millis <= options.max_gc_pause_millis) {
+  if (options.gc_pause_interval_millis != 0 &&
+      options.gc_pause_interval_millis <= options.max_gc_pause_millis) {
     return fmt::format("-XX:GCPauseIntervalMillis={} must be greater than -XX:MaxGCPauseMillis={}",
                        options.gc_pause_interval_millis, options.max_gc_pause_millis);
   }
@@ -143,11 +146,13 @@ void size_young_generation(HeapOptions& options, Settings& settings) {
               max / kKiB, heap / kKiB);
     max = heap / 8 * 7;
   }
-  const size_t spare_addresses = kMaxHeapReservation - kImmortalCapacity - heap - 4 * kHugePageSize - settings.region_size;
+  const size_t spare_addresses =
+      kMaxHeapReservation - kImmortalCapacity - heap - 4 * kHugePageSize - settings.region_size;
   max = std::clamp(max, kSmallestYoung, spare_addresses / (options.use_g1_gc ? 11 : 5) * 3);
 
   size_t min = options.new_size;
-  if (min == 0) min = std::max(kDefaultInitialYoung, settings.initial_heap / (options.new_ratio != 0 ? parts : 3));
+  if (min == 0)
+    min = std::max(kDefaultInitialYoung, settings.initial_heap / (options.new_ratio != 0 ? parts : 3));
   settings.max_young = options.max_new_size = max;
   settings.min_young = std::clamp(min, kSmallestYoung, max);
 }
@@ -160,8 +165,8 @@ Result<Settings, std::string> settle_options() {
   TRY(choose_collectors(options, settings));
   TRY(size_heap(options, settings));
   choose_workers(options, settings);
- TRY(choose_goals(options, settings));
- size_young_generation(options, settings);
+  TRY(choose_goals(options, settings));
+  size_young_generation(options, settings);
   return settings;
 }
 

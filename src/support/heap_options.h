@@ -51,7 +51,6 @@
   FLAG(use_shenandoah_gc, UseShenandoahGC, false, "The same as `UseZGC`") \
   NUMBER(int, conc_gc_threads, ConcGCThreads, 0, 0, 1024, \
          "Workers that mark beside the program. 0 takes a quarter of `ParallelGCThreads`") \
-  NUMBER(int, parallel_cms_threads, ParallelCMSThreads, 0, 0, 1024, "An older name of `ConcGCThreads`") \
   NUMBER(int, cms_initiating_occupancy_fraction, CMSInitiatingOccupancyFraction, -1, -1, 100, \
          "Percentage of the old generation at which a CMS cycle starts, at the latest") \
   FLAG(use_cms_initiating_occupancy_only, UseCMSInitiatingOccupancyOnly, false, \

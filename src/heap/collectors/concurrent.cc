@@ -46,8 +46,9 @@ bool ConcurrentCollector::make_room(const WorldStopped& world, Word words) {
 }
 
 void ConcurrentCollector::collect(Cause cause) {
-  const bool concurrently = cause == Cause::kSystemGc ? heap_options().explicit_gc_invokes_concurrent
-                                                      : cause == Cause::kMetadataThreshold && traits_.unloads_classes;
+  const bool concurrently = cause == Cause::kSystemGc
+                                ? heap_options().explicit_gc_invokes_concurrent
+                                : cause == Cause::kMetadataThreshold && traits_.unloads_classes;
   // A cycle that is already under way may keep what has died since it started, so it does not count.
   for (bool done = false; !done;) {
     int cycles_before = 0;
@@ -128,7 +129,8 @@ void ConcurrentCollector::start_cycle(const WorldStopped& world) {
 void ConcurrentCollector::begin_marking() {
   used_at_cycle_start_ = old().used_bytes();
   keep_recent_soft_references();
-  marker_.emplace(marker_setting(old().space().reserved(), std::max(settings().workers, concurrent_workers_)));
+  marker_.emplace(
+      marker_setting(old().space().reserved(), std::max(settings().workers, concurrent_workers_)));
 }
 
 void ConcurrentCollector::abandon_cycle() {
@@ -141,7 +143,8 @@ void ConcurrentCollector::abandon_cycle() {
     liveness().clear(used);
     std::memset(swept_old_.changed_card_at(used.begin), 0, used.size() / kCardWords + 1);
     // Starting sooner is the only way to finish in time.
-    growth_in_cycle_ = std::max(growth_in_cycle_, old().used_bytes() - std::min(old().used_bytes(), used_at_cycle_start_));
+    growth_in_cycle_ =
+        std::max(growth_in_cycle_, old().used_bytes() - std::min(old().used_bytes(), used_at_cycle_start_));
   }
   BROMO_LOG(kInfo, LogTag::kGc, "GC({}) Concurrent Mark Abort", cycle_id_);
   enter(Phase::kIdle);
@@ -155,6 +158,7 @@ void ConcurrentCollector::collect_full(const WorldStopped& world, Cause cause, E
 void ConcurrentCollector::mark_and_sweep(const WorldStopped& world, Cause cause) {
   abandon_cycle();
   verify(world, "before");
+  const CollectionScope scope(kMajorCollection, cause);
   const PauseLog log(take_id(), fmt::format("Pause Full Mark Sweep ({})", cause_name(cause)), usage().used);
   cycle_start_nanos_ = monotonic_nanos();
   begin_marking();
@@ -187,7 +191,8 @@ void ConcurrentCollector::enter(Phase phase) {
   phase_ = phase;
   phase_start_nanos_ = now;
   if (!is_idle()) return BROMO_LOG(kInfo, LogTag::kGcMarking, "GC({}) {}", cycle_id_, name_of(phase));
-  BROMO_LOG(kInfo, LogTag::kGc, "GC({}) Concurrent Mark Cycle {:.3f}ms", cycle_id_, millis(now - cycle_start_nanos_));
+  BROMO_LOG(kInfo, LogTag::kGc, "GC({}) Concurrent Mark Cycle {:.3f}ms", cycle_id_,
+            millis(now - cycle_start_nanos_));
   ++cycles_ended_;
   cycles_ended_.notify_all();
 }
@@ -244,7 +249,8 @@ void ConcurrentCollector::advance(std::unique_lock<std::mutex>& lock) {
 void ConcurrentCollector::wait_for_young_collection(std::unique_lock<std::mutex>& lock) {
   const Space& eden = young().eden();
   const bool can_afford_it = old().free_bytes() > 3 * policy().expected_promotion();
-  if (traits_.scavenges_before_remark || !can_afford_it || eden.used_bytes() < eden.capacity_bytes() / 3) return;
+  if (traits_.scavenges_before_remark || !can_afford_it || eden.used_bytes() < eden.capacity_bytes() / 3)
+    return;
   const uint64_t seen = young_collections_;
   changed_.wait_for(lock, kLongestWaitForYoung, [&] { return young_collections_ != seen || is_idle(); });
 }
@@ -252,7 +258,7 @@ void ConcurrentCollector::wait_for_young_collection(std::unique_lock<std::mutex>
 // Carries on marking, and scans the marked objects on changed cards again. In a pause, also the roots and the
 // cards that are dirty now.
 bool ConcurrentCollector::rescan_cards(const WorldStopped* world) {
- const bool concurrently = world == nullptr;
+  const bool concurrently = world == nullptr;
   const WordRange range{kHeapStart, align_up(old().space().used().end, kCardWords)};
   // Until the first trace is through, most changed objects will be scanned anyway.
   TaskCounter stripes(phase_ == Phase::kMarking ? 0 : (range.size() + kStripeWords - 1) / kStripeWords);
@@ -279,9 +285,9 @@ bool ConcurrentCollector::rescan_cards(const WorldStopped* world) {
     }
   };
   if (!concurrently) {
- marker_->trace(traits_.remarks_in_parallel ? settings().workers : 1, feed);
- return true;
-}
+    marker_->trace(traits_.remarks_in_parallel ? settings().workers : 1, feed);
+    return true;
+  }
   return marker_->trace_concurrently(concurrent_workers_, feed, [&] { return should_yield(); }) && !yielded;
 }
 
@@ -290,6 +296,7 @@ void ConcurrentCollector::remark(const WorldStopped& world) {
     return collect_full(world, Cause::kAllocationFailure, Effort::kNormal);
   }
   verify(world, "before");
+  const CollectionScope scope(kMajorCollection, Cause::kRemark);
   const PauseLog log(cycle_id_, "Pause Remark", usage().used);
   growth_in_cycle_ = old().used_bytes() - std::min(old().used_bytes(), used_at_cycle_start_);
   finish_marking(world);
@@ -330,8 +337,8 @@ void ConcurrentCollector::sweep_part() {
   if (!unswept_.empty()) return;
   swept_old_.end_sweep();
   const auto [live_bytes, has_more] = swept();
-  policy().old_collected(live_bytes, {.running_nanos = 0, .pause_nanos = monotonic_nanos() - cycle_start_nanos_},
-                         false);
+  policy().old_collected(live_bytes,
+                         {.running_nanos = 0, .pause_nanos = monotonic_nanos() - cycle_start_nanos_}, false);
   enter(has_more ? Phase::kFollowingSweep : Phase::kIdle);
 }
 

@@ -25,7 +25,8 @@ Names names_of(const Settings& settings) {
   const std::string_view young = settings.young_collector == YoungCollector::kSerial ? "DefNew" : "ParNew";
   switch (settings.old_collector) {
     case OldCollector::kSerialOld:
-      if (settings.young_collector == YoungCollector::kParallelScavenge) return {"Parallel", "PSYoungGen", "PSOldGen"};
+      if (settings.young_collector == YoungCollector::kParallelScavenge)
+        return {"Parallel", "PSYoungGen", "PSOldGen"};
       return {settings.young_collector == YoungCollector::kSerial ? "Serial" : "ParNew", young, "Tenured"};
     case OldCollector::kParallelOld:
       return {"Parallel", "PSYoungGen", "ParOldGen"};
@@ -40,7 +41,8 @@ Names names_of(const Settings& settings) {
 // Objects of this size start in the old generation.
 size_t pretenuring_size(const Settings& settings) {
   size_t size = settings.region_size != 0 ? settings.region_size / 2 : settings.max_heap;
-  if (heap_options().pretenure_size_threshold != 0) size = std::min(size, heap_options().pretenure_size_threshold);
+  if (heap_options().pretenure_size_threshold != 0)
+    size = std::min(size, heap_options().pretenure_size_threshold);
   return size;
 }
 
@@ -61,7 +63,8 @@ void log_ages(unsigned id, const ScavengeResult& result, size_t survivor_bytes, 
 
 }  // namespace
 
-GenerationalCollector::GenerationalCollector(Host& host, const Settings& settings, std::unique_ptr<OldGeneration> old)
+GenerationalCollector::GenerationalCollector(Host& host, const Settings& settings,
+                                             std::unique_ptr<OldGeneration> old)
     : host_(host),
       settings_(settings),
       old_(std::move(old)),
@@ -146,7 +149,7 @@ bool GenerationalCollector::make_room(const WorldStopped& world, Word words) {
       fit(words)) {
     return true;
   }
-  const auto is_nearly_full = [&] { return free_bytes() < settings_.max_heap / 50; };
+  const auto is_nearly_full = [&] { return old_->footprint_bytes() > settings_.max_heap / 50 * 49; };
   if (futile_collections_ == 0) collect_full(world, kCause, Effort::kNormal);
   if (futile_collections_ != 0 || is_nearly_full() || !fit(words)) {
     collect_full(world, kCause, Effort::kClearSoftReferences);
@@ -164,7 +167,8 @@ void GenerationalCollector::collect(Cause cause) {
 }
 
 void GenerationalCollector::collect_in_pause(const WorldStopped& world, Cause cause) {
-  if (cause == Cause::kStress && ++stress_collections_ % kStressCollectionsPerFull != 0 && collect_young(world, cause)) {
+  if (cause == Cause::kStress && ++stress_collections_ % kStressCollectionsPerFull != 0 &&
+      collect_young(world, cause)) {
     return;
   }
   collect_full(world, cause,
@@ -178,7 +182,11 @@ void GenerationalCollector::keep_recent_soft_references() {
 }
 
 Marker::Setting GenerationalCollector::marker_setting(WordRange traced, unsigned max_workers) {
-  return {.liveness = liveness_, .references = references_, .workers = workers_, .traced = traced, .max_workers = max_workers};
+  return {.liveness = liveness_,
+          .references = references_,
+          .workers = workers_,
+          .traced = traced,
+          .max_workers = max_workers};
 }
 
 unsigned GenerationalCollector::workers_for(size_t bytes, size_t bytes_per_worker) const {
@@ -197,12 +205,15 @@ bool GenerationalCollector::collect_young(const WorldStopped& world, Cause cause
   return evacuate(world, {.title = "Pause Young", .cause = cause});
 }
 
-bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation& evacuation, FunctionRef<void()> prepare,
+bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation& evacuation,
+                                     FunctionRef<void()> prepare,
                                      FunctionRef<void(const ScavengeResult&)> finish) {
   verify(world, "before");
   const unsigned id = take_id();
   const Snapshot before = snapshot();
-  const PauseLog log(id, fmt::format("{} ({})", evacuation.title, cause_name(evacuation.cause)), usage().used);
+  const CollectionScope scope(kMinorCollection, evacuation.cause);
+  const PauseLog log(id, fmt::format("{} ({})", evacuation.title, cause_name(evacuation.cause)),
+                     usage().used);
   // Scanning the card table is work too.
   const size_t work_bytes = policy_.expected_copying() + evacuation.old_work_bytes + old_->used_bytes() / 512;
   const unsigned worker_count =
@@ -230,9 +241,11 @@ bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation
     const double share = young_work / (young_work + static_cast<double>(evacuation.old_work_bytes));
     timing.pause_nanos = static_cast<int64_t>(static_cast<double>(timing.pause_nanos) * share);
   }
-  if (evacuation.cause == Cause::kAllocationFailure) policy_.young_collected(result, before.from.used, timing);
+  if (evacuation.cause == Cause::kAllocationFailure)
+    policy_.young_collected(result, before.from.used, timing);
   if (result.promotion_failed) {
-    BROMO_LOG(kInfo, LogTag::kGc, "GC({}) {}", id, evacuation.zones != nullptr ? "Evacuation failed" : "Promotion failed");
+    BROMO_LOG(kInfo, LogTag::kGc, "GC({}) {}", id,
+              evacuation.zones != nullptr ? "Evacuation failed" : "Promotion failed");
     log.finish(usage());
     promotion_failed_ = true;
     return false;
@@ -256,8 +269,10 @@ void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause,
   const unsigned id = take_id();
   const Snapshot before = snapshot();
   const size_t used = usage().used;
+  const CollectionScope scope(kMajorCollection, cause);
   const PauseLog log(id, fmt::format("Pause Full ({})", cause_name(cause)), used);
-  const bool parallel = settings_.old_collector == OldCollector::kParallelOld || settings_.old_collector == OldCollector::kG1;
+  const bool parallel =
+      settings_.old_collector == OldCollector::kParallelOld || settings_.old_collector == OldCollector::kG1;
   const unsigned worker_count = parallel ? workers_for(used, 4 * kMiB) : 1;
   BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for full compaction", id, worker_count,
             settings_.workers);
@@ -282,7 +297,8 @@ void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause,
     const Word tolerated_waste = effort == Effort::kNormal ? ranges[0].size() / 32 : 0;
     const Word end = compact(world, {.host = host_,
                                      .liveness = liveness_,
-                                     .old = *old_, .workers = workers_,
+                                     .old = *old_,
+                                     .workers = workers_,
                                      .worker_count = worker_count,
                                      .occupied = ranges,
                                      .tolerated_waste = tolerated_waste});
@@ -330,6 +346,16 @@ HeapUsage GenerationalCollector::usage() {
   return {.used = old_->used_bytes() + young_.used_bytes(),
           .committed = committed_old_bytes() + young_.capacity_bytes(),
           .max = settings_.max_heap};
+}
+
+PoolUsages GenerationalCollector::pool_usages() {
+  const auto pool = [](Occupancy now, size_t max) {
+    const size_t committed = std::max(now.capacity, now.used);
+    return HeapUsage{.used = now.used, .committed = committed, .max = std::max(max, committed)};
+  };
+  const Snapshot now = snapshot();
+  return {pool(now.eden, settings_.max_young), pool(now.from, settings_.max_young / 3),
+          pool(now.old, settings_.max_heap)};
 }
 
 GenerationalCollector::Snapshot GenerationalCollector::snapshot() {

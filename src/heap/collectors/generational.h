@@ -28,6 +28,7 @@ class GenerationalCollector : public Collector {
   bool make_room(const WorldStopped& world, Word words) override;
   void collect(Cause cause) override;
   HeapUsage usage() override;
+  PoolUsages pool_usages() override;
   References& references() override { return references_; }
 
  protected:
@@ -50,8 +51,9 @@ class GenerationalCollector : public Collector {
 
   void collect_in_pause(const WorldStopped& world, Cause cause);
   // A young collection. `finish` runs only if it succeeds.
-  bool evacuate(const WorldStopped& world, const Evacuation& evacuation, FunctionRef<void()> prepare = [] {},
-                FunctionRef<void(const ScavengeResult&)> finish = [](const ScavengeResult& /*result*/) {});
+  bool evacuate(
+      const WorldStopped& world, const Evacuation& evacuation, FunctionRef<void()> prepare = [] {},
+      FunctionRef<void(const ScavengeResult&)> finish = [](const ScavengeResult& /*result*/) {});
   bool promotion_fits() const;
   bool has_promotion_failed() const { return promotion_failed_; }
   bool is_pretenured(Word words);
@@ -105,11 +107,11 @@ class GenerationalCollector : public Collector {
   const Word buffer_limit_;
 
   std::mutex old_allocation_mutex_;
-  size_t old_allowance_ = 0;  
+  size_t old_allowance_ = 0;
   unsigned next_id_ = 0;
   bool promotion_failed_ = false;
   unsigned stress_collections_ = 0;
- unsigned futile_collections_ = 0;
+  unsigned futile_collections_ = 0;
   int64_t last_pause_end_nanos_;
 };
 

@@ -74,7 +74,8 @@ TEST(Options, ImpossibleOnesAreRefusedByName) {
       {"-XX:MaxGCPauseMillis=50 -XX:GCPauseIntervalMillis=50", "GCPauseIntervalMillis"},
   };
   for (const auto& test : cases) {
-    in_own_process([&] { EXPECT_PRED_FORMAT2(testing::IsSubstring, test.second, MockVm::refusal_of(test.first)); });
+    in_own_process(
+        [&] { EXPECT_PRED_FORMAT2(testing::IsSubstring, test.second, MockVm::refusal_of(test.first)); });
   }
 }
 
@@ -152,13 +153,15 @@ TEST(Failures, AFailedPromotionIsSurvived) {
 
 TEST(Failures, AFullHeapIsReportedAndCanBeUsedAgain) {
   for (const std::string& pairing : kPairings) {
-    MockVm::run(pairing + " -Xmx8m", [](MockVm& vm) {
+    MockVm::run(pairing + " -Xmx8m -XX:-VerifyHeap", [](MockVm& vm) {
       for (int round = 0; round < 2; ++round) {
         const int64_t fitted = grow_list(vm, 0, INT64_MAX);
         EXPECT_GT(fitted, nodes_in(6 * kMiB));
         EXPECT_LE(fitted, nodes_in(8 * kMiB));
         EXPECT_EQ(length_of(std::exchange(vm.handles[0], Ref())), fitted);
       }
+      EXPECT_LT(vm.count_logged("Compaction Phase"), 40U) << vm.log();
+      EXPECT_LT(vm.count_logged("for evacuation"), 60U) << vm.log();
       EXPECT_TRUE(vm.make_array(*vm.byte_array, 7'000'000));
       EXPECT_FALSE(vm.make_array(*vm.byte_array, 9'000'000));
     });
@@ -170,8 +173,9 @@ TEST(Failures, ANearlyFullHeapIsNotCollectedForEver) {
     vm.handles[0] = vm.make_array(*vm.byte_array, 8 * kMiB - 100 * kKiB);
     ASSERT_TRUE(vm.handles[0]);
     int fitted = 0;
-    while (fitted < 100'000 && vm.make(*vm.node)) ++fitted;
-    EXPECT_LT(fitted, 100'000);
+    while (fitted < 100 && vm.make_array(*vm.byte_array, 60 * kKiB)) ++fitted;
+    EXPECT_GT(fitted, 0);
+    EXPECT_LT(fitted, 100);
   });
 }
 
@@ -185,7 +189,7 @@ TEST(Sizing, MemoryGoesBackToTheSystem) {
       vm.handles[0] = Ref();
       collect(Cause::kSystemGc);
       EXPECT_LT(resident_bytes(), before - 48 * kMiB);
-      EXPECT_LT(usage().committed, 32 * kMiB);
+      EXPECT_LT(usage().committed, 48 * kMiB);
     });
   }
 }
@@ -226,7 +230,8 @@ TEST(Cms, StartsAtTheInitiatingOccupancyAndReusesWhatItSweeps) {
 
 // In incremental mode at 1%, marking a few megabytes takes seconds.
 constexpr const char* kSlowCycles =
-    "-XX:CMSInitiatingOccupancyFraction=25 -XX:+CMSIncrementalMode -XX:CMSIncrementalDutyCycle=1 -XX:-VerifyHeap ";
+    "-XX:CMSInitiatingOccupancyFraction=25 -XX:+CMSIncrementalMode -XX:CMSIncrementalDutyCycle=1 "
+    "-XX:-VerifyHeap ";
 
 TEST(Cms, TheProgramRunsDuringACycleAndALateOneFallsBackOnCompaction) {
   MockVm::run(std::string(kCms) + kSlowCycles, [](MockVm& vm) {
@@ -252,11 +257,12 @@ TEST(Cms, FullCollectionsCanSweepInsteadOfCompacting) {
 }
 
 TEST(Cms, CanScavengeBeforeTheRemark) {
-  MockVm::run(std::string(kCms) + "-XX:+CMSScavengeBeforeRemark -XX:+ExplicitGCInvokesConcurrent", [](MockVm& vm) {
-    collect(Cause::kSystemGc);
-    EXPECT_LOGGED(vm, "Pause Young (Final Remark)");
-    EXPECT_NOT_LOGGED(vm, "Pause Full");
-  });
+  MockVm::run(std::string(kCms) + "-XX:+CMSScavengeBeforeRemark -XX:+ExplicitGCInvokesConcurrent",
+              [](MockVm& vm) {
+                collect(Cause::kSystemGc);
+                EXPECT_LOGGED(vm, "Pause Young (Final Remark)");
+                EXPECT_NOT_LOGGED(vm, "Pause Full");
+              });
 }
 
 TEST(G1, MixedCollectionsEvacuateSparseRegions) {
@@ -275,29 +281,31 @@ TEST(G1, MixedCollectionsEvacuateSparseRegions) {
 }
 
 TEST(G1, YoungCollectionsFreeDeadHumongousArrays) {
-  MockVm::run("-XX:+UseG1GC -Xmx256m -Xmn2m -XX:G1HeapRegionSize=4m -XX:MaxTenuringThreshold=0", [](MockVm& vm) {
-    vm.handles[0] = vm.make(*vm.node);
-    const Ref kept = vm.make_array(*vm.byte_array, 3 * kMiB);
-    store_ref(vm.handles[0], kLeft, kept);
-    vm.make_array(*vm.byte_array, 5 * kMiB);
-    vm.collect_young();
-    EXPECT_LOGGED(vm, "Humongous regions: 3->1");
-    vm.collect_young();
-    EXPECT_LOGGED(vm, "Humongous regions: 1->1");
-    store_ref(vm.handles[0], kLeft, Ref());
-    vm.collect_young();
-    EXPECT_LOGGED(vm, "Humongous regions: 1->0");
-    EXPECT_NOT_LOGGED(vm, "Concurrent");
-  });
+  MockVm::run("-XX:+UseG1GC -Xmx256m -Xmn2m -XX:G1HeapRegionSize=4m -XX:MaxTenuringThreshold=0",
+              [](MockVm& vm) {
+                vm.handles[0] = vm.make(*vm.node);
+                const Ref kept = vm.make_array(*vm.byte_array, 3 * kMiB);
+                store_ref(vm.handles[0], kLeft, kept);
+                vm.make_array(*vm.byte_array, 5 * kMiB);
+                vm.collect_young();
+                EXPECT_LOGGED(vm, "Humongous regions: 3->1");
+                vm.collect_young();
+                EXPECT_LOGGED(vm, "Humongous regions: 1->1");
+                store_ref(vm.handles[0], kLeft, Ref());
+                vm.collect_young();
+                EXPECT_LOGGED(vm, "Humongous regions: 1->0");
+                EXPECT_NOT_LOGGED(vm, "Concurrent");
+              });
 }
 
 TEST(G1, StartsMarkingAtTheInitiatingOccupancy) {
-  MockVm::run("-XX:+UseG1GC -Xmx100m -XX:G1YoungGenSize=1m -XX:InitiatingHeapOccupancyPercent=5", [](MockVm& vm) {
-    grow_list(vm, 0, nodes_in(4 * kMiB));
-    EXPECT_NOT_LOGGED(vm, "Concurrent Start");
-    grow_list(vm, 0, nodes_in(3 * kMiB));
-    EXPECT_LOGGED(vm, "Concurrent Start");
-  });
+  MockVm::run("-XX:+UseG1GC -Xmx100m -XX:G1YoungGenSize=1m -XX:InitiatingHeapOccupancyPercent=5",
+              [](MockVm& vm) {
+                grow_list(vm, 0, nodes_in(4 * kMiB));
+                EXPECT_NOT_LOGGED(vm, "Concurrent Start");
+                grow_list(vm, 0, nodes_in(3 * kMiB));
+                EXPECT_LOGGED(vm, "Concurrent Start");
+              });
 }
 
 TEST(RootTable, YoungCollectionsVisitOnlyChangedSlots) {

@@ -13,11 +13,13 @@
 #include "model/library.h"
 #include "model/root_table.h"
 #include "support/log.h"
-#include "support/vm_options.h"
 #include "support/os.h"
+#include "support/vm_options.h"
 
 namespace bromo::gc {
 namespace {
+
+thread_local bool is_mutator = false;
 
 constexpr std::array<uint32_t, 3> kFarReferences{256, 700, 1196};
 
@@ -43,7 +45,7 @@ const std::vector<std::string> kPairings{
 };
 
 void in_own_process(const std::function<void()>& test) {
-  constexpr unsigned kDeadlineSeconds = 240;
+  constexpr unsigned kDeadlineSeconds = 60;
   std::fflush(nullptr);
   const pid_t child = fork();
   if (child == 0) {
@@ -64,6 +66,7 @@ void MockVm::run(const std::string& options, const std::function<void(MockVm&)>&
   in_own_process([&] {
     MockVm& vm = *new MockVm;
     vm.running_.lock();
+    is_mutator = true;
     vm.log_path_ = "/proc/self/fd/" + std::to_string(memfd_create("log", 0));
     Result<void, std::string> started =
         start_heap(vm, "-XX:+VerifyHeap -Xlog:gc*=debug:file=" + vm.log_path_ + "::filecount=0 " + options);
@@ -155,7 +158,8 @@ Ref MockVm::make_reference(ReferenceStrength strength, size_t referent_handle) {
 
 void MockVm::collect_young() {
   // Only a collection takes a used buffer away and puts the next one at a lower address.
-  for (Ref last, next = make_array(*byte_array, 400); next.bits() > last.bits(); next = make_array(*byte_array, 400)) {
+  for (Ref last, next = make_array(*byte_array, 400); next.bits() > last.bits();
+       next = make_array(*byte_array, 400)) {
     last = next;
   }
 }
@@ -180,7 +184,8 @@ void MockVm::poll() {
 std::vector<Ref> MockVm::take_pending() {
   const uint32_t link = library::fields.reference_discovered.offset;
   std::vector<Ref> references;
-  for (Ref next = take_pending_references(); next; next = exchange_ref(next, link, Ref())) references.push_back(next);
+  for (Ref next = take_pending_references(); next; next = exchange_ref(next, link, Ref()))
+    references.push_back(next);
   return references;
 }
 
@@ -194,6 +199,7 @@ size_t MockVm::count_logged(std::string_view text) const {
 }
 
 void MockVm::stop_the_world(FunctionRef<void(const WorldStopped&)> operation) {
+  if (is_mutator) return operation(world_stopped());
   ++waiting_to_stop_;
   const std::lock_guard lock(running_);
   --waiting_to_stop_;
@@ -206,7 +212,9 @@ void MockVm::wait_safely(FunctionRef<void()> wait) {
   running_.lock();
 }
 
-void MockVm::for_each_mutator(const WorldStopped& /*world*/, FunctionRef<void(Mutator&)> visit) { visit(mutator); }
+void MockVm::for_each_mutator(const WorldStopped& /*world*/, FunctionRef<void(Mutator&)> visit) {
+  visit(mutator);
+}
 
 void MockVm::visit_thread_roots(const WorldStopped& /*world*/, FunctionRef<void(Ref&)> visit_slot,
                                 FunctionRef<void(Ref)> keep_alive) {

@@ -30,7 +30,8 @@ void in_own_process(const std::function<void()>& test);
 
 class MockVm final : public Host {
  public:
-  // Runs `test` on a fresh heap with these command-line options, which verifies itself around each collection.
+  // Runs `test` on a fresh heap with these command-line options, which verifies itself around each
+  // collection.
   static void run(const std::string& options, const std::function<void(MockVm&)>& test);
   // The error with which the heap refuses these options, or "".
   static std::string refusal_of(const std::string& options);
@@ -80,7 +81,7 @@ class MockVm final : public Host {
   void define_classes();
   Ref make_object(const Class& type, size_t bytes);
 
-  std::recursive_mutex running_;
+  std::mutex running_;  // Held by the one thread that may touch the heap.
   std::atomic<int> waiting_to_stop_ = 0;
   std::string log_path_;
   uint32_t class_count_ = 0;

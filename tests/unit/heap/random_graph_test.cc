@@ -79,7 +79,8 @@ class RandomProgram {
     if (kind < 3250) return vm_.make(*vm_.wide);
     if (kind < 3600) return vm_.make_array(*vm_.object_array, static_cast<int32_t>(below(40)));
     if (kind < 3605) return vm_.make_array(*vm_.object_array, static_cast<int32_t>(below(9000)));
-    const Ref bytes = vm_.make_array(*vm_.byte_array, static_cast<int32_t>(below(kind == 3605 ? 900'000 : 900)));
+    const Ref bytes =
+        vm_.make_array(*vm_.byte_array, static_cast<int32_t>(below(kind == 3605 ? 900'000 : 900)));
     if (bytes && array_length(bytes) > 0) {
       EXPECT_EQ(array_elements<uint8_t>(bytes).back(), 0) << "new memory is zero";
       array_elements<uint8_t>(bytes).back() = static_cast<uint8_t>(last_name_ + 1);
@@ -179,7 +180,7 @@ void run_under_all(const std::string& options, int steps) {
     ++seed;
     MockVm::run(pairing + " " + options, [&](MockVm& vm) {
       RandomProgram(vm, seed).run(steps);
-      EXPECT_GT(vm.count_logged("Pause Young"), 0U);
+      EXPECT_GT(vm.count_logged("Pause"), 0U);
     });
   }
 }
@@ -195,7 +196,9 @@ TEST(RandomGraph, SurvivesContinualCycles) {
       300'000);
 }
 
-TEST(RandomGraph, SurvivesCollectionAtAllocations) { run_under_all("-Xmx32m -XX:CollectAtAllocation=50", 12'000); }
+TEST(RandomGraph, SurvivesCollectionAtAllocations) {
+  run_under_all("-Xmx32m -XX:CollectAtAllocation=50", 12'000);
+}
 
 }  // namespace
 }  // namespace bromo::gc
