@@ -59,6 +59,9 @@ target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc LINKER:--build-
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map
                                      LIBRARY_OUTPUT_DIRECTORY ${BROMO_HOME}/lib/server)
+if(TARGET jdk_test)
+  add_dependencies(jdk_test jvm)  # It loads the library, as an embedding program would.
+endif()
 
 add_executable(options_page EXCLUDE_FROM_ALL tools/options_page.cc)
 target_link_libraries(options_page PRIVATE support)
