@@ -9,6 +9,7 @@
 #include "jdk/jni/function_table.h"
 #include "jdk/jni/local_references.h"
 #include "jdk/natives/objects.h"
+#include "jdk/stack/frame_text.h"
 #include "runtime/fields.h"
 #include "runtime/java_calls.h"
 #include "runtime/stack_walk.h"
@@ -77,8 +78,7 @@ void abort_with(Thread& thread, const char* message) {
   write_text(STDOUT_FILENO,
              fmt::format("FATAL ERROR in native method: {}\n", message != nullptr ? message : ""));
   for_each_activation(thread, [](const Activation& activation) {
-    const Method& method = *activation.method;
-    write_text(STDOUT_FILENO, fmt::format("\tat {}.{}\n", method.holder->external_name(), method.name()));
+    write_text(STDOUT_FILENO, fmt::format("\tat {}\n", describe_frame(TracePoint::of(activation))));
     return true;
   });
   std::abort();

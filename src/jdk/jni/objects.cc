@@ -1,9 +1,6 @@
 #include "jdk/natives/objects.h"
 
-#include <string_view>
-
 #include "jdk/jni/function_table.h"
-#include "loading/loader.h"
 #include "runtime/exceptions.h"
 #include "runtime/fields.h"
 #include "runtime/monitors.h"
@@ -17,15 +14,7 @@ bool is_null_or_instance(Thread& /*thread*/, Handle object, Class& type) {
   return !object || is_instance_of(*object, type);
 }
 
-// A class that is not loaded has no instances.
-bool is_instance_of_boot_class(Ref object, std::string_view name) {
-  const Class* type = find_loaded_class(boot_loader(), name);
-  return type != nullptr && is_instance_of(object, *type);
-}
-
-bool is_virtual_thread(Thread& /*thread*/, Handle object) {
-  return is_instance_of_boot_class(*object, "java/lang/BaseVirtualThread");
-}
+bool is_virtual(Thread& /*thread*/, Handle object) { return is_virtual_thread(*object); }
 
 bool is_direct_buffer(Ref object) {
   return is_instance_of(object, *library::classes.buffer) &&
@@ -58,7 +47,7 @@ void add_object_functions(FunctionTable& table) {
   bind<allocate_instance>(table.AllocObject);
   bind<object_class>(table.GetObjectClass);
   bind<is_null_or_instance>(table.IsInstanceOf);
-  bind<is_virtual_thread>(table.IsVirtualThread);
+  bind<is_virtual>(table.IsVirtualThread);
   bind<new_direct_buffer>(table.NewDirectByteBuffer);
   bind<buffer_address>(table.GetDirectBufferAddress);
   bind<buffer_capacity>(table.GetDirectBufferCapacity);

@@ -3,8 +3,8 @@
 #include "loading/library_objects.h"
 #include "loading/loader.h"
 #include "runtime/exceptions.h"
+#include "runtime/fields.h"
 #include "runtime/java_calls.h"
-#include "runtime/safepoint.h"
 #include "runtime/threads.h"
 
 namespace bromo {
@@ -24,16 +24,26 @@ Result<Handle> new_direct_buffer(Thread& thread, void* address, int64_t capacity
   return construct(thread, *type, "(JJ)V", {reinterpret_cast<int64_t>(address), capacity});
 }
 
-std::vector<Handle> live_java_threads(Thread& thread) {
-  std::vector<Handle> threads;
-  stop_the_world([&](const gc::WorldStopped& world) {
-    for_each_thread(world, [&](Thread& other) {
-      if (other.carrier_thread && thread_of(other.carrier_thread) != nullptr) {
-        threads.emplace_back(thread, other.carrier_thread);
-      }
-    });
+bool is_virtual_thread(Ref object) {
+  return is_instance_of_boot_class(object, "java/lang/BaseVirtualThread");
+}
+
+std::vector<Thread*> platform_threads(const gc::WorldStopped& world) {
+  std::vector<Thread*> threads;
+  for_each_thread(world, [&](Thread& thread) {
+    const Ref object = thread.carrier_thread;
+    // A thread that is attaching has no holder until its constructor has run.
+    const bool is_live = object && thread_of(object) != nullptr &&
+                         get(object, library::fields.thread_holder) &&
+                         status_of(thread) != ThreadStatus::kNew;
+    if (is_live && !is_virtual_thread(object)) threads.push_back(&thread);
   });
   return threads;
+}
+
+bool is_instance_of_boot_class(Ref object, std::string_view name) {
+  const Class* type = find_loaded_class(boot_loader(), name);
+  return type != nullptr && is_instance_of(object, *type);
 }
 
 }  // namespace bromo

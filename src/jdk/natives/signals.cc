@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "jdk/entry.h"
+#include "jdk/management/thread_dump.h"
 #include "jdk/natives/install.h"
 #include "loading/loader.h"
 #include "runtime/exceptions.h"
@@ -64,6 +65,10 @@ SignalHandler installed_handler(int signal) {
 bool is_shutdown_signal(int signal) { return signal == SIGHUP || signal == SIGINT || signal == SIGTERM; }
 
 Result<void> deliver(Thread& thread, int signal) {
+  if (signal == SIGQUIT) {
+    write_text(STDOUT_FILENO, management::dump_threads(thread));
+    return {};
+  }
   Class* type = TRY(load_class(thread, boot_loader(), "jdk/internal/misc/Signal"));
   TRY(call_static(thread, *type, "dispatch", "(I)V", {signal}));
   return {};
@@ -95,6 +100,7 @@ void dispatch_signals(Thread& thread) {
 }  // namespace
 
 Result<void> start_signal_dispatcher(Thread& thread) {
+  if (!vm_options().reduce_signal_usage) install(SIGQUIT, count_signal);
   return start_service_thread(thread, "Signal Dispatcher", dispatch_signals);
 }
 

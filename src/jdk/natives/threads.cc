@@ -14,6 +14,7 @@
 #include "runtime/fields.h"
 #include "runtime/monitors.h"
 #include "runtime/parking.h"
+#include "runtime/safepoint.h"
 #include "runtime/strings.h"
 
 namespace bromo {
@@ -36,7 +37,10 @@ JVM_EXPORT void JVM_SetCurrentThread(JNIEnv* env, jobject /*carrier*/, Handle ja
 
 JVM_EXPORT jobject JVM_GetAllThreads(JNIEnv* env) {
   return enter(env, [](Thread& thread) {
-    const std::vector<Handle> threads = live_java_threads(thread);
+    std::vector<Handle> threads;
+    stop_the_world([&](const gc::WorldStopped& world) {
+      for (const Thread* other : platform_threads(world)) threads.emplace_back(thread, other->carrier_thread);
+    });
     return new_array_of(thread, *library::classes.thread, threads.size(),
                         [&](size_t i) { return threads[i]; });
   });
