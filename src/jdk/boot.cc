@@ -10,6 +10,9 @@
 #include "interpreter/interpreter.h"
 #include "jdk/boot_properties.h"
 #include "jdk/extensions.h"
+#include "jdk/image/image_choice.h"
+#include "jdk/image/image_making.h"
+#include "jdk/image/process_state.h"
 #include "jdk/natives/install.h"
 #include "loading/boot_path.h"
 #include "loading/library_loading.h"
@@ -83,12 +86,24 @@ Result<void> start_core_library(Thread& thread) {
       thread, {classes.method_handle, classes.resolved_method, classes.member_name, classes.handle_natives});
 }
 
-Result<void> start_library(Thread& thread) {
-  const HandleScope scope(thread);
-  TRY(start_core_library(thread));
-  compiler::start(thread);
+Result<void> start_module_system(Thread& thread) {
   const JavaValue status = TRY(call_static(thread, *classes.system, "initPhase2", "(ZZ)I", {false, false}));
   if (status.as_int() != 0) _exit(1);  // The library has said why.
+  return {};
+}
+
+Result<void> make_boot_image(Thread& thread, const std::string& java_home) {
+  TRY(start_core_library(thread));
+  TRY(start_module_system(thread));
+  TRY(warm_up_library(thread, java_home));
+  write_image_and_exit(java_home);
+}
+
+Result<void> start_library(Thread& thread, bool has_image) {
+  const HandleScope scope(thread);
+  TRY(has_image ? recreate_process_state(thread) : start_core_library(thread));
+  compiler::start(thread);
+  if (!has_image) TRY(start_module_system(thread));
   TRY(install_extensions(thread));
   TRY(call_static(thread, *classes.system, "initPhase3", "()V"));
   return start_signal_dispatcher(thread);
@@ -112,7 +127,6 @@ Result<Thread*, std::string> initialize_vm() {
                        vm_options().agents.front().library);
   }
   const std::string java_home = find_java_home();
-  collect_system_properties(java_home);
   TRY(gc::initialize_heap(immortal<RuntimeHost>()));
   print_requested_options();
   TRY(open_boot_path(java_home));
@@ -120,12 +134,21 @@ Result<Thread*, std::string> initialize_vm() {
   install_fault_handlers();
   install_jni();
   interpreter::generate();
+  install_class_services();
 
+  const bool makes_image = !vm_options().dump_boot_image.empty();
+  const bool has_image = !makes_image && try_boot_image(java_home);
+  if (!has_image && !makes_image && vm_options().share_mode == ShareMode::kOn) {
+    return std::string("-Xshare:on, but no boot image can be used; -Xlog:cache says why");
+  }
+  collect_system_properties(java_home, has_image);
   Thread& thread = attach_current_thread();
-  load_library_classes(thread);
+  if (!has_image) load_library_classes(thread);
   gc::enable_stress();
   BROMO_LOG(kInfo, LogTag::kStartupTime, "Library classes loaded");
-  if (!start_library(thread).ok()) return describe_with_causes(thread.pending_exception);
+  if (!(makes_image ? make_boot_image(thread, java_home) : start_library(thread, has_image)).ok()) {
+    return describe_with_causes(thread.pending_exception);
+  }
   BROMO_LOG(kInfo, LogTag::kStartupTime, "Library started");
   if (heap_options().collect_at_every_safepoint) collect_at_every_poll();
   return &thread;

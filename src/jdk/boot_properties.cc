@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "jdk/boot.h"
+#include "jdk/image/image_choice.h"
 #include "support/compiler_options.h"
 #include "support/format.h"
 #include "support/immortal.h"
@@ -44,15 +45,16 @@ std::string find_java_home() {
   return path;
 }
 
-void collect_system_properties(const std::string& java_home) {
+void collect_system_properties(const std::string& java_home, bool has_image) {
   auto& properties = immortal<Properties>();
   const char* const class_path = std::getenv("CLASSPATH");
   properties.set("java.home", java_home);
   properties.set("java.class.path", class_path != nullptr ? class_path : "");
   properties.set("java.library.path", default_library_path());
   properties.set("sun.boot.library.path", java_home + "/lib");
-  for (const SystemProperty& property : vm_options().properties)
-    properties.set(property.name, property.value);
+  for (const SystemProperty& property : vm_options().properties) {
+    if (!has_image || !is_consumed_by_image(property.name)) properties.set(property.name, property.value);
+  }
 
   // These the user cannot change.
   properties.set("java.vm.name", "Bromo");

@@ -8,6 +8,6 @@ namespace bromo {
 std::string find_java_home();
 
 // Joins the user's properties with those that describe the VM, for system_properties().
-void collect_system_properties(const std::string& java_home);
+void collect_system_properties(const std::string& java_home, bool has_image);
 
 }  // namespace bromo

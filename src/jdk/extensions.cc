@@ -1,12 +1,13 @@
 #include "jdk/extensions.h"
 
+#include <algorithm>
+#include <filesystem>
+
 #include "loading/loader.h"
 #include "runtime/java_calls.h"
 #include "runtime/strings.h"
+#include "support/text.h"
 #include "support/vm_options.h"
-
-#include <algorithm>
-#include <filesystem>
 
 namespace bromo {
 namespace {
@@ -15,9 +16,7 @@ namespace {
 std::string jars_in(std::string_view folders) {
   namespace fs = std::filesystem;
   std::string class_path;
-  while (!folders.empty()) {
-    const std::string_view folder = folders.substr(0, folders.find(':'));
-    folders.remove_prefix(std::min(folders.size(), folder.size() + 1));
+  for (const std::string_view folder : split(folders, ':')) {
     std::vector<std::string> jars;
     std::error_code error;
     for (fs::directory_iterator file(folder, error); !error && file != fs::directory_iterator();

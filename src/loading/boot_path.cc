@@ -2,11 +2,11 @@
 
 #include <dlfcn.h>
 
-#include <algorithm>
 #include <vector>
 
 #include "support/format.h"
 #include "support/jimage.h"
+#include "support/text.h"
 #include "support/vm_options.h"
 
 namespace bromo {
@@ -50,11 +50,10 @@ Result<void, std::string> add_entries(const std::string& java_home, const std::s
     bind(zip.find, library, "ZIP_FindEntry");
     bind(zip.read, library, "ZIP_ReadEntry");
   }
-  while (!paths.empty()) {
-    const std::string path(paths.substr(0, paths.find(':')));
-    paths.remove_prefix(std::min(paths.size(), path.size() + 1));
+  for (const std::string_view part : split(paths, ':')) {
+    const std::string path(part);
     char* message = nullptr;
-    if (!path.empty()) boot_path->entries.push_back({module, path, zip.open(path.c_str(), &message)});
+    boot_path->entries.push_back({module, path, zip.open(path.c_str(), &message)});
   }
   return {};
 }

@@ -75,7 +75,9 @@ class Definer {
     TRY(load_supertypes());
     const VtablePlan plan = TRY(plan_vtable(thread_, *file_, super_, *package_));
 
-    auto own_group = definition_.hidden && !definition_.strong ? std::make_unique<ClassGroup>(true) : nullptr;
+    // A boot image has no room for what can be unloaded.
+    const bool is_weak = definition_.hidden && !definition_.strong && vm_options().dump_boot_image.empty();
+    auto own_group = is_weak ? std::make_unique<ClassGroup>(true) : nullptr;
     ClassGroup& group = own_group ? *own_group : loader_.group;
     TRY(make_room_for_metadata(thread_, file_->size(), group.unloadable()));
     Class& type = build(group, plan);
@@ -93,7 +95,7 @@ class Definer {
   Result<void> parse() {
     const classfile::ParseOptions options{definition_.name, definition_.trusted, vm_options().enable_preview};
     auto parsed = classfile::parse(definition_.bytes, options, [&](size_t size) {
-      scratch_ = std::make_unique_for_overwrite<std::byte[]>(size);
+      scratch_ = std::make_unique<std::byte[]>(size);
       return scratch_.get();
     });
     if (!parsed.ok())

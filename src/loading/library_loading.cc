@@ -85,10 +85,13 @@ std::vector<ValueType> adapt_library_class(Class& type) {
   return hidden;
 }
 
-void load_library_classes(Thread& thread) {
+void install_class_services() {
   class_services = {
-      [](Thread& current, std::string_view name) { return load_class(current, boot_loader(), name); },
+      [](Thread& thread, std::string_view name) { return load_class(thread, boot_loader(), name); },
       initialize_class, unload_dead_classes};
+}
+
+void load_library_classes(Thread& thread) {
   const HandleScope scope(thread);
   for (const ClassRow& row : kClassRows) load_class(thread, boot_loader(), row.name).take();
   make_primitive_classes(thread);

@@ -7,7 +7,9 @@
 
 namespace bromo {
 
-// Loads the classes of model/library.h, finds their fields, and installs the runtime's class services.
+void install_class_services();
+
+// Loads the classes of model/library.h and finds their fields.
 // A library that is not the one expected is a fatal error.
 void load_library_classes(Thread& thread);
 

@@ -68,7 +68,7 @@ Result<const void*> find_function(Thread& thread, const Method& method) {
   if (const void* const function = is_boot ? find_vm_native(method) : nullptr) return function;
   const std::vector<std::string> names = jni_names(method);
   for (const std::string& name : names) {
-    if (const void* const function = is_boot ? dlsym(java_library, name.c_str()) : nullptr) return function;
+    if (const void* const function = is_boot ? find_in_java_library(name.c_str()) : nullptr) return function;
   }
   for (const std::string& name : names) {
     const void* const function = TRY(ask_class_loader(thread, method, name));
@@ -82,6 +82,8 @@ Result<const void*> find_function(Thread& thread, const Method& method) {
 const void* (*find_vm_native)(const Method& method) = nullptr;
 
 void set_java_library(void* handle) { java_library = handle; }
+
+const void* find_in_java_library(const char* symbol) { return dlsym(java_library, symbol); }
 
 Result<const void*> bind_native_method(Thread& thread, Method& method) {
   const HandleScope scope(thread);

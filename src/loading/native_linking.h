@@ -16,5 +16,6 @@ extern const void* (*find_vm_native)(const Method& method);
 
 // libjava, which is opened before any Java runs.
 void set_java_library(void* handle);
+const void* find_in_java_library(const char* symbol);
 
 }  // namespace bromo

@@ -65,6 +65,13 @@ Result<Ref*> make_spare(Thread& thread, ExceptionName type, std::string_view mes
   return new_root(RootStrength::kStrong, *spare);
 }
 
+// These errors can strike inside the code that restores scoped values. The library then finds them on the
+// stack.
+void forget_scoped_values(Thread& thread) {
+  thread.scoped_value_cache = Ref();
+  if (thread.java_thread) set(thread.java_thread, library::fields.thread_scoped_value_bindings, Ref());
+}
+
 void stop_if_asked(std::string_view message) {
   if (vm_options().crash_on_out_of_memory_error) fatal(fmt::format("OutOfMemory encountered: {}", message));
   if (vm_options().exit_on_out_of_memory_error) {
@@ -99,6 +106,7 @@ Thrown throw_out_of_memory(Thread& thread, Shortage shortage) {
   const std::string_view message = kShortageMessages[static_cast<size_t>(shortage)];
   const Ref* const spare = spare_memory_errors[static_cast<size_t>(shortage)];
   stop_if_asked(message);
+  forget_scoped_values(thread);
   if (spare == nullptr || thread.is_throwing_out_of_memory || !thread.java_thread) {
     return throw_spare(thread, spare, message);
   }
@@ -109,6 +117,7 @@ Thrown throw_out_of_memory(Thread& thread, Shortage shortage) {
 }
 
 Thrown throw_stack_overflow(Thread& thread) {
+  forget_scoped_values(thread);
   if (spare_overflow_error != nullptr && !thread.is_throwing_overflow && thread.java_thread) {
     const OverflowHeadroom headroom(thread);
     static_cast<void>(throw_new(thread, kStackOverflowError));

@@ -24,13 +24,13 @@ std::atomic<bool>& interrupt_flag(const Thread& thread) {
 }  // namespace
 
 Deadline deadline_after_nanos(int64_t nanos) {
-  int64_t time = 0;
-  return __builtin_add_overflow(monotonic_nanos(), nanos, &time) ? Deadline::kNever : Deadline{time};
+  // However far off, it is still a timed wait.
+  const int64_t now = monotonic_nanos();
+  return Deadline{now + std::min(nanos, static_cast<int64_t>(Deadline::kNever) - 1 - now)};
 }
 
 Deadline deadline_after_millis(int64_t millis) {
-  if (millis > INT64_MAX / kNanosPerMilli) return Deadline::kNever;
-  return deadline_after_nanos(std::max<int64_t>(millis, 0) * kNanosPerMilli);
+  return deadline_after_nanos(std::clamp<int64_t>(millis, 0, INT64_MAX / kNanosPerMilli) * kNanosPerMilli);
 }
 
 bool block_until(Thread& thread, Deadline deadline, FunctionRef<bool()> ready) {

@@ -92,6 +92,11 @@ void RuntimeHost::stop_the_world(FunctionRef<void(const gc::WorldStopped&)> oper
   bromo::stop_the_world(operation);
 }
 
+void RuntimeHost::wait_safely(FunctionRef<void()> wait) {
+  const SafeScope safe(*Thread::current());
+  wait();
+}
+
 void RuntimeHost::for_each_mutator(const gc::WorldStopped& world, FunctionRef<void(gc::Mutator&)> visit) {
   for_each_thread(world, [&](Thread& thread) { visit(thread.mutator); });
 }

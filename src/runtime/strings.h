@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "runtime/handle.h"
+#include "support/function_ref.h"
 #include "support/result.h"
 
 namespace bromo {
@@ -21,6 +22,9 @@ Result<Handle> intern_string(Thread& thread, std::string_view text);
 Handle intern_string(Thread& thread, Handle string);
 // Drops the entries of strings that have died. The world is stopped.
 void sweep_interned_strings();
+
+// For the boot image: moves the table into metadata, with each string's address there. Null drops a string.
+void freeze_interned_strings(MetadataArena& arena, FunctionRef<Ref(Ref)> image_address);
 
 int32_t string_length(Ref string);
 void copy_string_units(Ref string, int32_t start, std::span<uint16_t> units);
