@@ -89,6 +89,8 @@ struct VirtualObject {
   Class* klass;
   int32_t length;  // Of an array.
   std::span<const MemoryAccess> fields;
+  // As from valueOf(). One more input follows the field: the cache, an array that starts at -128.
+  bool is_box = false;
 };
 
 // What becomes of an exception that a node throws.
@@ -113,9 +115,15 @@ struct FrameState {
   // The locals, then the operand stack from its bottom, by JVM slot. Null where a slot is dead, and in the
   // second slot of a long or double.
   std::span<Node*> values;
+  // Innermost scope only: that many more values follow, the VirtualObjects whose locks were removed,
+  // outermost first. They are the top of the frame's locks, and count in lock_count.
+  uint16_t removed_lock_count = 0;
 
   std::span<Node*> locals() const { return values.first(local_count); }
-  std::span<Node*> stack() const { return values.subspan(local_count); }
+  std::span<Node*> stack() const {
+    return values.subspan(local_count, values.size() - local_count - removed_lock_count);
+  }
+  std::span<Node*> removed_locks() const { return values.last(removed_lock_count); }
 };
 
 // What is known of a reference wherever it is used.

@@ -91,6 +91,7 @@ inline constexpr Effects kEndByExit{.pinned = true, .required = true, .exits = t
   X(KeepAlive, kRequired)      /* object: no code, but it is in the stack maps up to here */                   \
   X(NewInstance, kAllocate)    /* klass: initialised. Zeroed */                                                \
   X(NewArray, kAllocate)       /* length, not negative; klass: the array's. Zeroed */                          \
+  X(Box, kAllocate)            /* value, cache; klass: what valueOf() gives. Not for the back end */           \
   X(MonitorEnter, kLock)       /* object, not null. Its state is that after locking */                         \
   X(MonitorExit, kOrdered)     /* object, if known: it is the top of the lock stack */                                         \
   X(Call, kCall)               /* the arguments, one input each; call. A receiver is not null */               \

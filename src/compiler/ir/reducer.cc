@@ -106,6 +106,7 @@ Node* Reducer::known_content(const Node& access) {
   Node* base = access.input(0);
   if (alias == Alias::kAny) return nullptr;
   if (alias == Alias::kArrayLength && base->is(Op::kNewArray)) return base->input(0);
+  if (alias == Alias::kImmutable && base->is(Op::kBox) && access.is(Op::kLoad)) return base->input(0);
   if (Node* known = find(access, version_of(alias))) return known;
   bool is_new = base->is(Op::kNewInstance) || base->is(Op::kNewArray);
   if (is_new && !is_immutable(alias) && version_of(alias) <= allocated_at_[base->id]) {
