@@ -2,8 +2,10 @@
 
 #include <dlfcn.h>
 
+#include <algorithm>
 #include <vector>
 
+#include "loading/modules.h"
 #include "support/format.h"
 #include "support/jimage.h"
 #include "support/text.h"
@@ -84,16 +86,25 @@ Result<void, std::string> open_boot_path(const std::string& java_home) {
   return {};
 }
 
+bool is_read_from_image(const Module& module) {
+  return module.location.starts_with("jrt:/") &&
+         std::none_of(boot_path->entries.begin(), boot_path->entries.end(),
+                      [&](const PathEntry& entry) { return entry.module == module.name; });
+}
+
+std::optional<std::span<const uint8_t>> find_image_class(std::string_view module, std::string_view name) {
+  return boot_path->image.find(module, std::string(name) + ".class");
+}
+
 std::optional<BootClassBytes> read_boot_class(Thread& thread, std::string_view module,
                                               std::string_view name) {
-  const std::string file = std::string(name) + ".class";
   for (const PathEntry& entry : boot_path->entries) {
     if (entry.module != module) continue;
     const SafeScope safe(thread);
-    if (std::optional<std::string> bytes = read_entry(entry, file))
+    if (std::optional<std::string> bytes = read_entry(entry, std::string(name) + ".class"))
       return BootClassBytes{{}, std::move(*bytes), entry.path};
   }
-  const auto mapped = module.empty() ? std::nullopt : boot_path->image.find(module, file);
+  const auto mapped = module.empty() ? std::nullopt : find_image_class(module, name);
   if (!mapped) return std::nullopt;
   return BootClassBytes{*mapped, {}, fmt::format("jrt:/{}", module)};
 }

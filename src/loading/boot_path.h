@@ -13,7 +13,13 @@
 
 namespace bromo {
 
+struct Module;
+
 Result<void, std::string> open_boot_path(const std::string& java_home);
+
+// Whether all its classes are in the run-time image: it is neither upgraded nor patched.
+bool is_read_from_image(const Module& module);
+std::optional<std::span<const uint8_t>> find_image_class(std::string_view module, std::string_view name);
 
 struct BootClassBytes {
   std::span<const uint8_t> mapped;  // In the image; else the bytes are in `owned`.

@@ -119,7 +119,9 @@ class Definer {
   }
 
   Result<Class*> already_defined(Class& existing) {
-    if (definition_.from_boot_path) return &existing;
+    // The VM reads these without the loader's lock, so it may race with itself or with the loader.
+    if (definition_.from_boot_path || (is_builtin(loader_) && definition_.source.starts_with("jrt:/")))
+      return &existing;
     return throw_new(thread_, kLinkageError, "loader {} attempted duplicate {} definition for {}. ({})",
                      describe_loader(loader_), existing.is_interface() ? "interface" : "class",
                      existing.external_name(), describe_origin(existing));

@@ -3,6 +3,7 @@
 #include "classfile/descriptor.h"
 #include "classfile/names.h"
 #include "loading/boot_path.h"
+#include "loading/image_modules.h"
 #include "loading/loader.h"
 #include "loading/loader_data.h"
 #include "runtime/exceptions.h"
@@ -44,10 +45,12 @@ Result<Class*> ask_loader(Thread& thread, Loader& loader, std::string_view name)
   const MonitorScope lock(thread, loading_lock(thread, loader));
   if (Class* const type = find_loaded_class(loader, name)) return type;
 
-  // The built-in loaders pass these to the boot loader, so no Java need run.
-  Class* type = is_builtin(loader) && boot_module_of(name) != nullptr
-                    ? TRY(find_class(thread, boot_loader(), name))
-                    : nullptr;
+  // The built-in loaders go straight to the module that has the package, so no Java need run.
+  Class* type = nullptr;
+  if (is_builtin(loader)) {
+    type = TRY(boot_module_of(name) != nullptr ? find_class(thread, boot_loader(), name)
+                                               : find_in_image_module(thread, name));
+  }
   if (type == nullptr) {
     const Handle java_name = TRY(new_string(thread, classfile::external_class_name(name)));
     const JavaValue answer = TRY(call_virtual(thread, *library::classes.class_loader, "loadClass",

@@ -3,6 +3,7 @@
 #include "classfile/subroutines.h"
 #include "loading/access.h"
 #include "loading/dispatch_tables.h"
+#include "loading/image_modules.h"
 #include "loading/loader.h"
 #include "loading/resolution.h"
 #include "runtime/exceptions.h"
@@ -59,7 +60,8 @@ class LoadedHierarchy final : public verifier::ClassHierarchy {
 
 bool needs_verification(const Class& type) {
   const VerifyMode mode = vm_options().verify_mode;
-  return mode == VerifyMode::kAll || (mode == VerifyMode::kRemote && type.loader != &boot_loader());
+  return mode == VerifyMode::kAll ||
+         (mode == VerifyMode::kRemote && type.loader != &boot_loader() && !is_image_class(type));
 }
 
 Result<void> verify(Thread& thread, Class& type) {

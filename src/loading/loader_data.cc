@@ -44,6 +44,8 @@ std::mutex& loading_mutex() { return mutex; }
 
 UnloadableOwners& unloadable_owners() { return immortal<UnloadableOwners>(); }
 
+Loader* builtin_loader(Loader::Kind kind) { return builtin_loaders[static_cast<size_t>(kind)]; }
+
 void for_each_loader(FunctionRef<void(Loader&)> visit) {
   for (Loader* loader : builtin_loaders) {
     if (loader != nullptr) visit(*loader);
@@ -63,7 +65,7 @@ Package& Loader::add_package(std::string_view name, Module& module) {
 }
 
 Loader& boot_loader() {
-  Loader* const loader = builtin_loaders[static_cast<size_t>(Loader::Kind::kBoot)];
+  Loader* const loader = builtin_loader(Loader::Kind::kBoot);
   return loader != nullptr ? *loader : add_loader(Loader::Kind::kBoot, Ref());
 }
 

@@ -87,7 +87,8 @@ struct UnloadableOwners {
 };
 UnloadableOwners& unloadable_owners();
 
-// The caller holds loading_mutex().
+// The caller of both holds loading_mutex(). A built-in loader is null until the library has made it.
+Loader* builtin_loader(Loader::Kind kind);
 void for_each_loader(FunctionRef<void(Loader&)> visit);
 
 // The package of a class that `loader` defines, made if need be.

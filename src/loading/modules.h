@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <span>
 #include <string>
 #include <string_view>
@@ -42,6 +43,7 @@ struct Package {
   bool exported_to_unnamed = false;
   ArenaVector<ModuleId> exported_to;
   std::string_view boot_location;  // Where the boot loader found its first class; empty until then.
+  std::atomic<Ref*> protection_domain = nullptr;  // Of its classes in the run-time image; null until needed.
 };
 
 // The JVM_* module calls, with their argument checks. Package names have dots or slashes.

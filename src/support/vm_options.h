@@ -38,6 +38,8 @@
   TEXT(error_file, ErrorFile, "hs_err_pid%p.log", "Where a crash report goes; `%p` is the process id") \
   TEXT(dump_boot_image, DumpBootImage, "", \
        "Write a boot image for these module options, warmed by the classes in this folder, and exit") \
+  TEXT(extra_shared_class_list_file, ExtraSharedClassListFile, "", \
+       "More classes of the JDK for `DumpBootImage` to load, one name at the start of each line") \
   TEXT(boot_image_folder, BootImageFolder, "", "Where boot images are. Unless set, beside `libjvm.so`") \
   FLAG(ignore_unrecognized_vm_options, IgnoreUnrecognizedVMOptions, false, "Skip unknown options") \
   FLAG(print_flags_final, PrintFlagsFinal, false, "Print every option's value at start") \

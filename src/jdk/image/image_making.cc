@@ -11,6 +11,7 @@
 #include "classfile/bytecodes.h"
 #include "jdk/image/image_choice.h"
 #include "jdk/image/process_state.h"
+#include "loading/image_modules.h"
 #include "loading/linking.h"
 #include "loading/loader.h"
 #include "loading/resolution.h"
@@ -54,12 +55,14 @@ Result<void> run_warmup_classes(Thread& thread, std::string_view folder) {
   return {};
 }
 
-// The JDK's own list of what its common programs load. Its other lines start with # or @.
-Result<void> load_listed_classes(Thread& thread, const std::string& java_home) {
-  const std::string list = TRY(read_input(thread, java_home + "/lib/classlist"));
+// Names may have dots or slashes. Lines that name no class of the image's modules are passed over.
+Result<void> load_listed_classes(Thread& thread, const std::string& path) {
+  const std::string list = TRY(read_input(thread, path));
   for (std::string_view line : split(list, '\n')) {
-    if (!line.starts_with('#') && !line.starts_with('@'))
-      TRY(find_class(thread, boot_loader(), take_until(line, ' ')));
+    const HandleScope scope(thread);
+    const std::string name = replace_all(take_until(line, ' '), ".", "/");
+    const Class* const in_boot_module = TRY(find_class(thread, boot_loader(), name));
+    if (in_boot_module == nullptr) TRY(find_in_image_module(thread, name));
   }
   return {};
 }
@@ -90,7 +93,9 @@ Result<void> link_with_call_sites(Thread& thread, Class& type) {
 
 Result<void> warm_up_library(Thread& thread, const std::string& java_home) {
   TRY(run_warmup_classes(thread, vm_options().dump_boot_image));
-  TRY(load_listed_classes(thread, java_home));
+  TRY(load_listed_classes(thread, java_home + "/lib/classlist"));
+  if (const std::string extra(vm_options().extra_shared_class_list_file); !extra.empty())
+    TRY(load_listed_classes(thread, extra));
   std::vector<Class*> loaded;
   for_each_class([&](Class& type) { loaded.push_back(&type); });
   for (Class* type : loaded) TRY(link_with_call_sites(thread, *type));

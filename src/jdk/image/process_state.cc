@@ -1,5 +1,5 @@
-// A test writes the image in two different environments and requires the same bytes, which finds whatever
-// these tables lack.
+// A test writes an image in a marked environment and searches it for the marks, which finds what these tables
+// lack.
 
 #include "jdk/image/process_state.h"
 
