@@ -31,6 +31,10 @@
   X(thread, "java/lang/Thread")                                           \
   X(thread_holder, "java/lang/Thread$FieldHolder")                        \
   X(thread_group, "java/lang/ThreadGroup")                                \
+  X(virtual_thread, "java/lang/VirtualThread")                            \
+  X(continuation, "jdk/internal/vm/Continuation")                         \
+  X(stack_chunk, "jdk/internal/vm/StackChunk")                            \
+  X(native_entry, "jdk/internal/foreign/abi/NativeEntryPoint")            \
   X(field, "java/lang/reflect/Field")                                     \
   X(method, "java/lang/reflect/Method")                                   \
   X(constructor, "java/lang/reflect/Constructor")                         \
@@ -113,6 +117,21 @@
   X(thread, park_blocker, Ref, "parkBlocker")                             \
   X(thread, scoped_value_bindings, Ref, "scopedValueBindings")            \
   X(thread, context_loader, Ref, "contextClassLoader")                    \
+  X(thread, continuation, Ref, "cont")                                    \
+  X(virtual_thread, continuation, Ref, "cont")                            \
+  X(virtual_thread, state, int32_t, "state")                              \
+  X(virtual_thread, carrier, Ref, "carrierThread")                        \
+  X(virtual_thread, timeout, int64_t, "timeout")                          \
+  X(virtual_thread, notified, bool, "notified")                           \
+  X(virtual_thread, is_listed, bool, "onWaitingList")                     \
+  X(virtual_thread, next, Ref, "next")                                    \
+  X(continuation, scope, Ref, "scope")                                    \
+  X(continuation, chunk, Ref, "tail")                                     \
+  HIDDEN(continuation, pins, int32_t)                                     \
+  X(stack_chunk, word_count, int32_t, "sp")                               \
+  HIDDEN(stack_chunk, words, Ref)                                         \
+  HIDDEN(stack_chunk, references, Ref)                                    \
+  X(native_entry, stub, int64_t, "downcallStubAddress")                   \
   X(thread_holder, group, Ref, "group")                                   \
   X(thread_holder, stack_size, int64_t, "stackSize")                      \
   X(thread_holder, priority, int32_t, "priority")                         \
