@@ -44,6 +44,7 @@ struct ScopeImage {
   uint32_t stack_depth;
   uint32_t lock_count;
   std::vector<std::pair<uint16_t, Value>> values;  // With their positions.
+  std::vector<Value> removed_locks;
 };
 
 struct ObjectImage {
@@ -51,8 +52,20 @@ struct ObjectImage {
   Class* klass;
   int32_t length;
   std::vector<std::pair<MemoryAccess, Value>> fields;
+  Handle box_cache;
   Handle object;
 };
+
+// What valueOf would find in its cache, or null.
+Ref cached_box(const ObjectImage& image) {
+  constexpr int64_t kLeastCached = -128;
+  if (!image.box_cache) return {};
+  const auto& [access, value] = image.fields.front();
+  const int64_t number =
+      access.width == Width::kInt64 ? static_cast<int64_t>(value.bits) : static_cast<int32_t>(value.bits);
+  if (number < kLeastCached || number >= kLeastCached + array_length(*image.box_cache)) return {};
+  return gc::load_element(*image.box_cache, number - kLeastCached);
+}
 
 class Deoptimizer {
  public:
@@ -63,7 +76,7 @@ class Deoptimizer {
     read_frame();
     thread_.last_java_sp = frame_end_ + sizeof(void*);
     stress();
-    if (!allocate_removed_objects().ok()) return drop_frame();
+    if (!allocate_removed_objects().ok() || !take_removed_locks().ok()) return drop_frame();
     thread_.pending_exception = *exception_;
     write_frames(frames);
     return {frames.data(), frames.size(), frame_end_ - frames.size() * sizeof(uint64_t), resume_point(),
@@ -82,7 +95,8 @@ class Deoptimizer {
     if (!data.exits.empty() && code.offset_of(pc) >= data.first_exit_offset) {
       const Data::Exit* exit = &data.exits[(code.offset_of(pc) - data.first_exit_offset) / Data::kExitSize];
       const size_t end = exit == &data.exits.back() ? data.register_variables.size() : exit[1].first_register;
-      in_registers_ = std::span(data.register_variables).subspan(exit->first_register, end - exit->first_register);
+      in_registers_ =
+          std::span(data.register_variables).subspan(exit->first_register, end - exit->first_register);
       scope = exit->scope;
       progress_ = exit->progress;
       blame(code, *exit);
@@ -100,6 +114,10 @@ class Deoptimizer {
       for (const Data::RemovedField& field : data.removed_objects[objects_[i].index].fields) {
         const Value value = read(data, field.value);
         objects_[i].fields.emplace_back(field.access, value);
+      }
+      if (const auto& cache = data.removed_objects[objects_[i].index].box_cache) {
+        const Value value = read(data, *cache);
+        objects_[i].box_cache = value.object;
       }
     }
     for (const Ref* slot : code.weak_roots) Handle(thread_, gc::load_root(slot));
@@ -125,26 +143,36 @@ class Deoptimizer {
     const CompiledCode::Scope& scope = code.scopes[index];
     const Data& data = code.deoptimization;
     const Data::ScopeValues& values = data.scope_values[index];
-    ScopeImage image{at_displacement<MethodBody>(scope.body), scope.bci, values.stack_depth, scope.lock_count, {}};
-    for (const StateValue& value : std::span(data.values).subspan(values.first, values.count)) {
+    ScopeImage image{
+        at_displacement<MethodBody>(scope.body), scope.bci, values.stack_depth, scope.lock_count, {}, {}};
+    const auto all = std::span(data.values).subspan(values.first, values.count);
+    for (const StateValue& value : all.first(all.size() - values.removed_lock_count)) {
       image.values.emplace_back(value.position, read(data, value));
+    }
+    for (const StateValue& value : all.last(values.removed_lock_count)) {
+      image.removed_locks.push_back(read(data, value));
     }
     scopes_.push_back(std::move(image));
   }
 
   Value value_from(uint64_t bits, bool is_reference) {
-    return is_reference ? Value{.object = Handle(thread_, Ref(static_cast<uint32_t>(bits)))} : Value{.bits = bits};
+    return is_reference ? Value{.object = Handle(thread_, Ref(static_cast<uint32_t>(bits)))}
+                        : Value{.bits = bits};
   }
 
   Value read(const Data& data, const StateValue& value) {
     const auto small = static_cast<int32_t>(value.payload);
     switch (value.source) {
-      case StateValue::Source::kSmallConstant: return {.bits = static_cast<uint64_t>(int64_t{small})};
+      case StateValue::Source::kSmallConstant:
+        return {.bits = static_cast<uint64_t>(int64_t{small})};
       case StateValue::Source::kWideConstant:
         return {.bits = static_cast<uint64_t>(data.wide_constants[value.payload])};
-      case StateValue::Source::kRoot: return value_from(gc::load_root(at_displacement<Ref>(small)).bits(), true);
-      case StateValue::Source::kRemovedObject: return {.removed = image_of(data, value.payload)};
-      default: return value_from(read_variable(data, value.payload), value.is_reference);
+      case StateValue::Source::kRoot:
+        return value_from(gc::load_root(at_displacement<Ref>(small)).bits(), true);
+      case StateValue::Source::kRemovedObject:
+        return {.removed = image_of(data, value.payload)};
+      default:
+        return value_from(read_variable(data, value.payload), value.is_reference);
     }
   }
 
@@ -159,7 +187,8 @@ class Deoptimizer {
     for (uint32_t i = 0; i < objects_.size(); ++i) {
       if (objects_[i].index == index) return i;
     }
-    objects_.push_back({index, data.removed_objects[index].klass, data.removed_objects[index].length, {}, {}});
+    objects_.push_back(
+        {index, data.removed_objects[index].klass, data.removed_objects[index].length, {}, {}, {}});
     return objects_.size() - 1;
   }
 
@@ -170,8 +199,14 @@ class Deoptimizer {
 
   Result<void> allocate_removed_objects() {
     for (ObjectImage& image : objects_) {
+      if (const Ref box = cached_box(image)) {
+        image.object = Handle(thread_, box);
+        image.fields.clear();
+        continue;
+      }
       Class& type = *image.klass;
-      image.object = TRY(type.is_array() ? new_array(thread_, type, image.length) : new_instance(thread_, type));
+      image.object =
+          TRY(type.is_array() ? new_array(thread_, type, image.length) : new_instance(thread_, type));
     }
     for (const ObjectImage& image : objects_) {
       for (const auto& [access, value] : image.fields) {
@@ -182,6 +217,15 @@ class Deoptimizer {
           std::memcpy((*image.object).address() + access.offset, &bits, size_in_bytes(access.width));
         }
       }
+    }
+    return {};
+  }
+
+  Result<void> take_removed_locks() {
+    ScopeImage& innermost = scopes_.front();
+    for (const Value& lock : innermost.removed_locks) {
+      TRY(enter_monitor(thread_, objects_[lock.removed].object));
+      ++innermost.lock_count;
     }
     return {};
   }
@@ -202,7 +246,8 @@ class Deoptimizer {
     frames.clear();
     uint32_t lock_base = thread_.lock_top;
     for (const ScopeImage& scope : scopes_) {
-      if (!frames.empty()) frames.push_back(reinterpret_cast<uintptr_t>(interpreter::resume_points().after_invoke));
+      if (!frames.empty())
+        frames.push_back(reinterpret_cast<uintptr_t>(interpreter::resume_points().after_invoke));
       const size_t start = frames.size();
       frames.resize(start + abi::InterpreterFrame::size_for(scope.body->slot_count) / sizeof(uint64_t));
       lock_base -= scope.lock_count;
@@ -217,7 +262,8 @@ class Deoptimizer {
     if (exception_) return points.throw_pending;
     if (progress_ >= Progress::kInCall) return points.after_invoke;
     const ScopeImage& innermost = scopes_.front();
-    const uint8_t* entry = progress_ == Progress::kAtHotLoop ? find_osr_entry(*innermost.body, innermost.bci) : nullptr;
+    const uint8_t* entry =
+        progress_ == Progress::kAtHotLoop ? find_osr_entry(*innermost.body, innermost.bci) : nullptr;
     return entry != nullptr ? entry : points.execute;
   }
 

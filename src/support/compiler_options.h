@@ -4,7 +4,7 @@
 
 // clang-format off
 #define BROMO_COMPILER_OPTIONS(FLAG, NUMBER, TEXT) \
-  FLAG(use_compiler, UseCompiler, false, "Compile hot methods; `-Xint` turns it off") \
+  FLAG(use_compiler, UseCompiler, true, "Compile hot methods; `-Xint` turns it off") \
   FLAG(use_interpreter, UseInterpreter, true, \
        "Interpret methods until they are hot; `-Xcomp` turns it off") \
   FLAG(background_compilation, BackgroundCompilation, true, \

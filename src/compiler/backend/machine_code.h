@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <vector>
 
 #include "compiler/backend/location.h"
@@ -33,7 +34,7 @@ struct StateValue {
 // How far the innermost scope has got with its bytecode.
 enum class Progress : uint8_t {
   kNotStarted,
-  kLocking,  // Not started either, but the scope counts a lock that it lacks if an exception is pending.
+  kLocking,    // Not started either, but the scope counts a lock that it lacks if an exception is pending.
   kAtHotLoop,  // Not started, and quick code is handing the loop over to an OSR entry.
   kInCall,
   kInCallForReference,
@@ -46,6 +47,7 @@ struct DeoptimizationData {
     uint32_t first;
     uint16_t count;
     uint16_t stack_depth;
+    uint16_t removed_lock_count;  // The last values are removed objects that the scope has yet to lock.
   };
   struct RemovedField {
     MemoryAccess access;
@@ -55,6 +57,7 @@ struct DeoptimizationData {
     Class* klass;
     int32_t length;
     std::vector<RemovedField> fields;
+    std::optional<StateValue> box_cache;  // The array in which valueOf looks first, if this is a box.
   };
   struct RegisterVariable {
     uint32_t variable : 24;

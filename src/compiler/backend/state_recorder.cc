@@ -23,9 +23,10 @@ uint32_t StateRecorder::record(FrameState* state) {
     if (const Node* node = state->values[position]) data_.values.push_back(describe(node, position));
   }
   data_.scope_values.push_back({first, static_cast<uint16_t>(data_.values.size() - first),
-                                static_cast<uint16_t>(state->stack().size())});
+                                static_cast<uint16_t>(state->stack().size()), state->removed_lock_count});
   const MethodBody& body = state->method->body();
-  code_.scopes.push_back({displacement_of(&body), state->bci, state->lock_count, caller});
+  code_.scopes.push_back({displacement_of(&body), state->bci,
+                          static_cast<uint16_t>(state->lock_count - state->removed_lock_count), caller});
 
   interpreted_sizes_.push_back(abi::InterpreterFrame::size_for(body.slot_count) + sizeof(void*) +
                                (state->caller != nullptr ? interpreted_sizes_[caller] : 0));
@@ -53,9 +54,12 @@ StateValue StateRecorder::describe(const Node* node, uint16_t position) {
       if (node->bits == static_cast<int32_t>(node->bits)) return from(Source::kSmallConstant, node->bits);
       data_.wide_constants.push_back(node->bits);
       return from(Source::kWideConstant, data_.wide_constants.size() - 1);
-    case Op::kObjectConstant: return from(Source::kRoot, displacement_of(node->object->slot));
-    case Op::kVirtualObject: return from(Source::kRemovedObject, removed_object_for(node));
-    default: return from(Source::kVariable, variable_for(lowered_.values[node->id]));
+    case Op::kObjectConstant:
+      return from(Source::kRoot, displacement_of(node->object->slot));
+    case Op::kVirtualObject:
+      return from(Source::kRemovedObject, removed_object_for(node));
+    default:
+      return from(Source::kVariable, variable_for(lowered_.values[node->id]));
   }
 }
 
@@ -71,10 +75,14 @@ uint32_t StateRecorder::removed_object_for(const Node* node) {
   const uint32_t index = data_.removed_objects.size();
   if (const auto [known, is_new] = removed_objects_.emplace(node, index); !is_new) return known->second;
   const VirtualObject& object = *node->virtual_object;
-  data_.removed_objects.push_back({object.klass, object.length, {}});
+  data_.removed_objects.push_back({object.klass, object.length, {}, {}});
   for (size_t i = 0; i < object.fields.size(); ++i) {
     const StateValue value = describe(node->input(i), 0);
     data_.removed_objects[index].fields.push_back({object.fields[i], value});
+  }
+  if (object.is_box) {
+    const StateValue cache = describe(node->inputs.back(), 0);
+    data_.removed_objects[index].box_cache = cache;
   }
   return index;
 }
