@@ -64,6 +64,8 @@ class Profile {
   uint32_t exception_count = 0;
   // How often it has been compiled on the full budget. Each time, the compiler bets less.
   uint32_t full_compilations = 0;
+  // The operations in its latest full code, with all that it inlined.
+  uint32_t full_size = 0;
 
   // The method's profile, made on first use.
   static Profile* ensure(Method* method);

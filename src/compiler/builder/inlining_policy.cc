@@ -21,6 +21,9 @@ constexpr uint32_t kRoomyGraph = 2'500;
 constexpr uint32_t kFullGraph = 5'000;
 constexpr uint32_t kOverfullGraph = 30'000;
 
+// Beside this many operations, a call costs little, and a second copy costs room in the caches.
+constexpr uint32_t kLargeCode = 250;
+
 constexpr int kMaxNesting = 80;
 constexpr uint32_t kMaxCalleeSlots = 256;
 
@@ -79,6 +82,7 @@ const char* MethodBuilder::reason_not_to_inline(Method& target, Arguments argume
       const Profile* profile = Profile::of(&target);
       bool is_profiled = profile != nullptr && profile->entry_count != 0;
       if (!is_profiled && size > static_cast<size_t>(options.max_inline_size)) return "no profile";
+      if (is_profiled && profile->full_size > kLargeCode) return "it has large code of its own";
     }
   }
   // They would make the whole compilation fail.

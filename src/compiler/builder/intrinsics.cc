@@ -151,10 +151,27 @@ Built get_caller_class(const CallSite& site) {
   return mirror_constant(site, *caller.holder);
 }
 
-template <size_t kOffset>
-Built thread_field(const CallSite& site) {
-  return site.emit.load(site.emit.graph().thread(), nullptr, {kOffset, Alias::kImmutable, Width::kRef, 0},
-                        {.klass = library::classes.thread, .non_null = true});
+Node* thread_field(const CallSite& site, int32_t offset, Alias alias, RefType type) {
+  return site.emit.load(site.emit.graph().thread(), nullptr, {offset, alias, Width::kRef, 0}, type);
+}
+
+// A method that changes the current thread is never inlined, and puts it back before it returns.
+Built current_thread(const CallSite& site) {
+  const MethodBuilder* root = &site.builder;
+  while (root->caller() != nullptr) root = root->caller();
+  return thread_field(site, offsetof(abi::ThreadState, java_thread),
+                      root->method().changes_current_thread ? Alias::kAny : Alias::kImmutable,
+                      {.klass = library::classes.thread, .non_null = true});
+}
+
+// A virtual thread may move to another carrier in any call.
+Built current_carrier(const CallSite& site) {
+  return thread_field(site, offsetof(abi::ThreadState, carrier_thread), Alias::kAny,
+                      {.klass = library::classes.thread, .non_null = true});
+}
+
+Built scoped_value_cache(const CallSite& site) {
+  return thread_field(site, offsetof(abi::ThreadState, scoped_value_cache), Alias::kAny, {});
 }
 
 template <x64::Entry kEntry>
@@ -197,9 +214,9 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Class", "cast", "", class_cast, true},
     {"java/lang/Class", "isAssignableFrom", "", class_is_assignable_from, true},
     {"java/lang/Class", "getSuperclass", "", class_get_superclass},
-    {"java/lang/Thread", "currentThread", "", thread_field<offsetof(abi::ThreadState, java_thread)>},
-    {"java/lang/Thread", "currentCarrierThread", "",
-     thread_field<offsetof(abi::ThreadState, carrier_thread)>},
+    {"java/lang/Thread", "currentThread", "", current_thread},
+    {"java/lang/Thread", "currentCarrierThread", "", current_carrier},
+    {"java/lang/Thread", "scopedValueCache", "", scoped_value_cache},
     {"java/lang/Thread", "onSpinWait", "", effect<Op::kSpinWait>},
     {"java/lang/reflect/Array", "newArray", "", reflective_new_array, true},
     {"java/lang/reflect/Array", "getLength", "", reflective_array_length, true},

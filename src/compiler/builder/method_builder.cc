@@ -33,6 +33,11 @@ Result<void, Bailout> build_optimized_graph(const Request& request, VmView& vm, 
   MethodBuilder(compilation, *request.method, plan, nullptr, 1).build_root();
   if (compilation.bailout) return *compilation.bailout;
   optimize(graph, request, vm);
+  if (!compilation.is_quick() && !request.osr_bci) {
+    size_t size = 0;
+    for (const Block* block : graph.blocks()) size += block->nodes.size();
+    Profile::of(request.method)->full_size = size;
+  }
   return {};
 }
 

@@ -10,6 +10,17 @@ namespace bromo::compiler {
 using classfile::Instruction;
 using classfile::Opcode;
 
+namespace {
+
+// Collectors clear referents, and closing a shared arena counts on every thread seeing that afterwards.
+bool changes_at_safepoints(const Field& field) {
+  if (field.holder == library::classes.reference)
+    return field.offset == library::fields.reference_referent.offset;
+  return field.holder->name == "jdk/internal/foreign/MemorySessionImpl" && field.name() == "state";
+}
+
+}  // namespace
+
 RefType MethodBuilder::declared_type(const Class& context, std::string_view descriptor) {
   if (value_type_of(descriptor.front()) != ValueType::kReference) return {};
   // Quick code gains too little from classes to pay for finding them.
@@ -47,9 +58,9 @@ bool MethodBuilder::is_within_constructor_of(const Class& klass) const {
 }
 
 MemoryAccess MethodBuilder::field_access(const Field& field) {
-  Alias alias = field.flags.is_volatile()   ? Alias::kAny
-                : is_never_rewritten(field) ? Alias::kImmutable
-                                            : compilation_.alias_of(field);
+  Alias alias = field.flags.is_volatile() || changes_at_safepoints(field) ? Alias::kAny
+                : is_never_rewritten(field)                               ? Alias::kImmutable
+                                                                          : compilation_.alias_of(field);
   return {static_cast<int32_t>(field.offset), alias, width_of(field.type), 0};
 }
 
@@ -60,12 +71,8 @@ Node* MethodBuilder::load_field(Node* object, const Field& field) {
     }
   }
   MemoryAccess access = field_access(field);
-  // These do change: a final field while it is being constructed, and a referent at any safepoint.
-  if ((access.alias == Alias::kImmutable && is_within_constructor_of(*field.holder)) ||
-      (field.holder == library::classes.reference &&
-       field.offset == library::fields.reference_referent.offset)) {
+  if (access.alias == Alias::kImmutable && is_within_constructor_of(*field.holder))
     access.alias = Alias::kAny;
-  }
   Node* value = emit_.load(object, nullptr, access, declared_type(*field.holder, field.descriptor()));
   if (field.flags.is_volatile()) emit_.add(Op::kOrdering, Type::kVoid, {});
   return value;
