@@ -41,7 +41,8 @@ Cache& cache() { return immortal<Cache>(); }
 InstalledCode* find_installed(const MethodBody& body, std::optional<uint16_t> osr_bci) {
   if (!osr_bci) return static_cast<InstalledCode*>(body.compiled.load());
   const auto [first, last] = cache().osr_entries.equal_range(&body);
-  const auto entry = std::find_if(first, last, [&](const auto& e) { return e.second->request.osr_bci == osr_bci; });
+  const auto entry =
+      std::find_if(first, last, [&](const auto& e) { return e.second->request.osr_bci == osr_bci; });
   return entry != last ? entry->second : nullptr;
 }
 
@@ -86,14 +87,16 @@ void sweep(const gc::WorldStopped& world) {
     if (running.contains(code)) return false;
     if (!code->is_invalid) cache().dependencies.remove(*code);
     cache().used_bytes -= code->blob->size;
-    free_code(*code->blob);
+    // A perf map can give an address only one name.
+    if (!compiler_options().dump_perf_map) free_code(*code->blob);
     delete code;
     return true;
   });
   cache().bytes_since_sweep = 0;
 }
 
-void invalidate(const gc::WorldStopped& world, const std::vector<InstalledCode*>& codes, std::string_view why) {
+void invalidate(const gc::WorldStopped& world, const std::vector<InstalledCode*>& codes,
+                std::string_view why) {
   for (InstalledCode* code : codes) {
     retire_locked(*code, why);
     if (!std::exchange(code->is_invalid, true)) cache().dependencies.remove(*code);
@@ -114,8 +117,7 @@ void invalidate_broken(FunctionRef<std::vector<InstalledCode*>()> find_broken, s
 
 Result<void, InstallFailure> install(std::unique_ptr<InstalledCode> finished) {
   const std::lock_guard lock(cache().mutex);
-  const bool is_sound = std::all_of(finished->assumptions.begin(), finished->assumptions.end(),
-                                    holds);
+  const bool is_sound = std::all_of(finished->assumptions.begin(), finished->assumptions.end(), holds);
   if (!is_sound) return InstallFailure::kAssumptionBroken;
   const size_t size = finished->bytes.size();
   if (cache().used_bytes + size > compiler_options().reserved_code_cache_size) {
@@ -192,7 +194,8 @@ void invalidate_retargeted_call_sites() {
 void free_dead_code(const gc::WorldStopped& world) {
   std::vector<InstalledCode*> dead;
   for (InstalledCode* code : cache().live) {
-    if (std::any_of(code->weak_roots.begin(), code->weak_roots.end(), [](const Ref* slot) { return !*slot; })) {
+    if (std::any_of(code->weak_roots.begin(), code->weak_roots.end(),
+                    [](const Ref* slot) { return !*slot; })) {
       dead.push_back(code);
     }
   }

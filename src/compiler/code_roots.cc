@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "model/root_table.h"
+#include "support/vm_options.h"
 
 namespace bromo::compiler {
 
@@ -11,7 +12,11 @@ CodeRoots::~CodeRoots() {
 }
 
 Ref* CodeRoots::slot_of(const KnownObject& object) {
-  if (object.slot == nullptr) object.slot = slots_.emplace_back(new_root(RootStrength::kWeak, *object.handle));
+  const bool is_for_image = !vm_options().dump_boot_image.empty();
+  if (object.slot == nullptr) {
+    object.slot = slots_.emplace_back(
+        new_root(is_for_image ? RootStrength::kStrong : RootStrength::kWeak, *object.handle));
+  }
   return object.slot;
 }
 

@@ -46,13 +46,6 @@ void record_dependencies(const VmView& vm, Graph& graph, InstalledCode& code) {
   if (holder.unloadable) code.weak_roots.push_back(holder.mirror);
 }
 
-void trim(InstalledCode& code) {
-  const auto shrink = [](auto&... vectors) { (vectors.shrink_to_fit(), ...); };
-  DeoptimizationData& data = code.deoptimization;
-  shrink(code.scopes, code.call_sites, code.reference_slots, code.null_checks, code.relocations, data.exits,
-         data.register_variables, data.scope_values, data.values, data.variable_slots);
-}
-
 Result<void, Bailout> translate(Thread& thread, InstalledCode& code) {
   const int64_t start = monotonic_nanos();
   VmView vm(thread);
@@ -63,10 +56,11 @@ Result<void, Bailout> translate(Thread& thread, InstalledCode& code) {
   const SafeScope collections_may_run(thread);
   const int64_t middle = monotonic_nanos();
   TRY(generate_code(code.request, graph, code));
-  trim(code);
+  code.for_each_table([](auto& table) { table.shrink_to_fit(); });
   BROMO_LOG(kDebug, LogTag::kJitCompilation, "{} {} {}: {} nodes in {} us, {} bytes in {} us", code.number,
             code.request.budget == Budget::kQuick ? "quick" : "full", short_name(*code.request.method),
-            graph.node_count(), (middle - start) / 1000, code.bytes.size(), (monotonic_nanos() - middle) / 1000);
+            graph.node_count(), (middle - start) / 1000, code.bytes.size(),
+            (monotonic_nanos() - middle) / 1000);
   return {};
 }
 

@@ -37,8 +37,7 @@ bool may_use_full_budget() { return compiler_options().tiered_stop_at_level >= 4
 bool request_first_code(Thread& thread, MethodBody& body, std::optional<uint16_t> osr_bci) {
   Profile* profile = Profile::ensure(body.method);
   if (profile == nullptr) return false;
-  profile->calls_until_hot = compiler_options().full_compile_threshold;
-  profile->iterations_until_hot = compiler_options().full_back_edge_threshold;
+  arm_profile(*profile);
   return request_compilation(thread, {body.method, first_budget(), osr_bci});
 }
 
@@ -133,6 +132,17 @@ class Observer final : public LoadingObserver {
 constinit Observer observer;
 
 }  // namespace
+
+void arm_profile(Profile& profile) {
+  profile.calls_until_hot = compiler_options().full_compile_threshold;
+  profile.iterations_until_hot = compiler_options().full_back_edge_threshold;
+}
+
+bool wants_quick_code() {
+  const CompilerOptions& options = compiler_options();
+  return loading_observer == &observer && options.tiered_compilation && options.compile_only.empty() &&
+         options.compile_first == 0 && options.compile_stop == kAnyInt && options.deoptimize_one_in == 0;
+}
 
 void start(Thread& /*thread*/) {
   const CompilerOptions& options = compiler_options();

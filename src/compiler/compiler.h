@@ -1,12 +1,19 @@
 #pragma once
 
 namespace bromo {
+class Profile;
 class Thread;
-}
+}  // namespace bromo
 
 namespace bromo::compiler {
 
 // From now on, hot methods are compiled, unless the options say otherwise. Call it once Java is up.
 void start(Thread& thread);
+
+// Whether quick code that was made beforehand may be installed: the compiler runs, and no option picks or
+// alters what it compiles.
+bool wants_quick_code();
+// Starts the counts after which quick code asks for the full budget.
+void arm_profile(Profile& profile);
 
 }  // namespace bromo::compiler

@@ -102,6 +102,16 @@ struct MachineCode : CompiledCode {
   std::vector<uint8_t> bytes;  // Until they are installed.
   DeoptimizationData deoptimization;
   std::vector<Relocation> relocations;
+
+  // Visits every vector of plain data: all but bytes, weak_roots and removed_objects.
+  template <typename Visit>
+  void for_each_table(Visit visit) {
+    DeoptimizationData& data = deoptimization;
+    const auto visit_all = [&](auto&... tables) { (visit(tables), ...); };
+    visit_all(scopes, call_sites, reference_slots, null_checks, relocations, data.exits,
+              data.register_variables, data.scope_values, data.call_progress, data.values,
+              data.variable_slots, data.wide_constants);
+  }
 };
 
 }  // namespace bromo::compiler
