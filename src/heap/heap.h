@@ -38,7 +38,7 @@ class Host {
   virtual void references_pending(const WorldStopped& world) = 0;
 
  // Runs `wait`, which blocks and touches no object, in a state that lets the world be stopped meanwhile.
-  virtual void wait_safely(FunctionRef<void()> /*wait*/) { fatal("Host::wait_safely"); }
+  virtual void wait_safely(FunctionRef<void()> wait) = 0;
 
  protected:
   ~Host() = default;

@@ -45,7 +45,7 @@ Result<void, std::string> choose_collectors(HeapOptions& options, Settings& sett
     options.use_z_gc = options.use_shenandoah_gc = false;
     options.use_g1_gc = true;
   }
-  if (chosen.empty()) (options.max_gc_pause_millis != 0 ? options.use_g1_gc : options.use_serial_gc) = true;
+  if (chosen.empty()) (options.max_gc_pause_millis != 0 ? options.use_g1_gc : options.use_parallel_gc) = true;
 
   if (options.use_g1_gc) {
     settings.young_collector = YoungCollector::kG1;

@@ -81,6 +81,7 @@ TEST(Options, ImpossibleOnesAreRefusedByName) {
 
 TEST(Options, SelectTheCollector) {
   MockVm::run("-XX:MaxGCPauseMillis=50", [](MockVm& vm) { EXPECT_LOGGED(vm, "Using G1"); });
+  MockVm::run("", [](MockVm& vm) { EXPECT_LOGGED(vm, "Using Parallel"); });
   MockVm::run("-XX:+UseParallelOldGC", [](MockVm& vm) { EXPECT_LOGGED(vm, "Using Parallel"); });
   MockVm::run("-XX:+UseParNewGC", [](MockVm& vm) { EXPECT_LOGGED(vm, "Using ParNew"); });
 }
