@@ -12,7 +12,7 @@
 
 namespace bromo::cache {
 
-// No Java can run afterwards. Nothing may have been compiled, and no class may be unloadable.
+// No Java can run afterwards. No class may be unloadable.
 Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
                                            const std::string& java_home, std::string_view conditions);
 

@@ -7,6 +7,7 @@
 #include <cstring>
 #include <vector>
 
+#include "cache/saved_code.h"
 #include "loading/loader.h"
 #include "loading/native_linking.h"
 #include "model/image_state.h"
@@ -80,7 +81,8 @@ const void* find_native(const Method& method) {
 
 void restore_entry(Method* method) {
   const void* expected = trampoline();
-  method->entry.compare_exchange_strong(expected, generated_code.default_entry(*method));
+  if (method->entry.compare_exchange_strong(expected, generated_code.default_entry(*method)))
+    install_saved_code(*method);
 }
 
 const uint8_t* generate_entry_restorer() {
@@ -103,7 +105,7 @@ const uint8_t* generate_entry_restorer() {
 
 void detach_code() {
   save_natives();
-  // Not every Method belongs to a class, but with nothing compiled, only entries point into the code heap.
+  // Not every Method belongs to a class, but only entries point into the code heap.
   const std::span<std::byte> metadata = used_metadata_region();
   for (const void*& word :
        std::span(reinterpret_cast<const void**>(metadata.data()), metadata.size() / sizeof(void*))) {

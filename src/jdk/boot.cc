@@ -95,15 +95,14 @@ Result<void> start_module_system(Thread& thread) {
 Result<void> make_boot_image(Thread& thread, const std::string& java_home) {
   TRY(start_core_library(thread));
   TRY(start_module_system(thread));
-  TRY(warm_up_library(thread, java_home));
-  write_image_and_exit(java_home);
+  return write_image_and_exit(thread, java_home);
 }
 
 Result<void> start_library(Thread& thread, bool has_image) {
   const HandleScope scope(thread);
-  TRY(has_image ? recreate_process_state(thread) : start_core_library(thread));
+  if (!has_image) TRY(start_core_library(thread));
   compiler::start(thread);
-  if (!has_image) TRY(start_module_system(thread));
+  TRY(has_image ? recreate_process_state(thread) : start_module_system(thread));
   TRY(install_extensions(thread));
   TRY(call_static(thread, *classes.system, "initPhase3", "()V"));
   return start_signal_dispatcher(thread);

@@ -75,6 +75,11 @@ Result<Class*> find_in_image_module(Thread& thread, std::string_view name) {
   return define_class(thread, definition);
 }
 
+Class* find_loaded_in_image_module(std::string_view name) {
+  const Package* const package = find_image_package(name);
+  return package != nullptr ? find_loaded_class(*package->module->loader, name) : nullptr;
+}
+
 bool is_image_class(const Class& type) {
   if (!is_builtin(*type.loader) || !is_read_from_image(*type.package->module)) return false;
   const auto original = find_image_class(type.package->module->name, type.name);

@@ -13,6 +13,8 @@ namespace bromo {
 
 // Null unless the class is in such a module.
 Result<Class*> find_in_image_module(Thread& thread, std::string_view name);
+// The same, if it is loaded.
+Class* find_loaded_in_image_module(std::string_view name);
 
 // Whether these are the very bytes of a class in the run-time image, which the JDK's build has verified.
 bool is_image_class(const Class& type);

@@ -9,6 +9,7 @@
 #include "model/library.h"
 #include "model/metadata_arena.h"
 #include "model/method_body.h"
+#include "support/log.h"
 
 namespace bromo {
 namespace {
@@ -67,6 +68,7 @@ MethodBody* make_body(Method& method) {
   body.bytecode = body.code.bytecode.data();
   body.local_count = std::max<uint32_t>(body.code.max_locals, method.argument_slots);
   body.slot_count = align_up(std::max(body.local_count + body.code.max_stack + kSpareSlots, kLeastSlots), 2);
+  BROMO_LOG(kTrace, LogTag::kClassLoad, "{} {} {}", method.holder->name, method.name(), method.descriptor());
   return &body;
 }
 

@@ -39,7 +39,7 @@
   TEXT(dump_boot_image, DumpBootImage, "", \
        "Write a boot image for these module options, warmed by the classes in this folder, and exit") \
   TEXT(extra_shared_class_list_file, ExtraSharedClassListFile, "", \
-       "More classes of the JDK for `DumpBootImage` to load, one name at the start of each line") \
+       "What `DumpBootImage` also loads and compiles, as `-Xlog:class+load=trace::none` lists it") \
   TEXT(boot_image_folder, BootImageFolder, "", "Where boot images are. Unless set, beside `libjvm.so`") \
   FLAG(ignore_unrecognized_vm_options, IgnoreUnrecognizedVMOptions, false, "Skip unknown options") \
   FLAG(print_flags_final, PrintFlagsFinal, false, "Print every option's value at start") \

@@ -100,17 +100,24 @@ Class& loaded(std::string_view name) {
   return *type;
 }
 
+Field& field_of(StaticField wanted) {
+  for (Field& field : loaded(wanted.holder).fields) {
+    if (field.name() == wanted.name) return field;
+  }
+  fatal(fmt::format("{} has no field {}", wanted.holder, wanted.name));
+}
+
 template <typename T>
 T get_static(StaticField field) {
-  return get(*loaded(field.holder).mirror, library_field<T>(loaded(field.holder), field.name));
+  return get(*loaded(field.holder).mirror, LibraryField<T>{field_of(field).offset});
 }
 
 template <typename T>
 void set_static(StaticField field, T value) {
-  set(*loaded(field.holder).mirror, library_field<T>(loaded(field.holder), field.name), value);
+  set(*loaded(field.holder).mirror, LibraryField<T>{field_of(field).offset}, value);
 }
 
-// No collection follows, so no barrier is needed.
+// Storing null needs no barrier.
 void clear(const Field& field) {
   std::memset(field.holder->mirror->address() + field.offset, 0, size_of(field.type));
 }
@@ -186,18 +193,22 @@ Result<void, std::string> forget_process_state() {
       return fmt::format("{} may not be initialised in a boot image", type->external_name());
   }
   set(get_static<Ref>(kApplicationLoader), class_path_field(), Ref());
-  for (const StaticField& cleared : kCleared) {
-    const std::span<Field> fields = loaded(cleared.holder).fields;
-    const auto field = std::find_if(fields.begin(), fields.end(),
-                                    [&](const Field& one) { return one.name() == cleared.name; });
-    if (field == fields.end()) return fmt::format("{} has no field {}", cleared.holder, cleared.name);
-    clear(*field);
-  }
+  for (const StaticField& cleared : kCleared) clear(field_of(cleared));
   for (const std::string_view name : kReinitialized) uninitialize(loaded(name));
   for_each_class([](const Class& type) {
     if (type.constants != nullptr) withdraw_initialized_bits(*type.constants);
   });
   return {};
+}
+
+void with_process_state_variable(FunctionRef<void()> compile) {
+  const auto toggle_final = [] {
+    for (const StaticField& field : {kLoadersHome, kProcessorCount})
+      field_of(field).flags.bits ^= AccessFlags::kFinal;
+  };
+  toggle_final();
+  compile();
+  toggle_final();
 }
 
 Result<void> recreate_process_state(Thread& thread) {

@@ -1,0 +1,118 @@
+#include "cache/saved_code.h"
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "compiler/code_cache.h"
+#include "compiler/compilation.h"
+#include "compiler/compiler.h"
+#include "model/image_state.h"
+#include "model/library.h"
+#include "model/metadata_arena.h"
+#include "model/method_body.h"
+#include "model/profile.h"
+
+namespace bromo::cache {
+namespace {
+
+using compiler::InstalledCode;
+
+struct SavedCode {
+  Displacement method;
+  Displacement record;
+};
+
+BROMO_IMAGE_STATE std::span<const SavedCode> saved_codes;  // By method.
+
+class Writer {
+ public:
+  template <typename T>
+  void operator()(const std::vector<T>& table) {
+    static_assert(std::is_trivially_copyable_v<T>);
+    (*this)(static_cast<uint32_t>(table.size()));
+    bytes.append(reinterpret_cast<const char*>(table.data()), table.size() * sizeof(T));
+  }
+  void operator()(uint32_t number) { bytes.append(reinterpret_cast<const char*>(&number), sizeof(number)); }
+
+  std::string bytes;
+};
+
+class Reader {
+ public:
+  explicit Reader(const char* record) : next_(record) {}
+
+  template <typename T>
+  void operator()(std::vector<T>& table) {
+    uint32_t count = 0;
+    (*this)(count);
+    table.resize(count);
+    if (count != 0) read(table.data(), count * sizeof(T));
+  }
+  void operator()(uint32_t& number) { read(&number, sizeof(number)); }
+
+ private:
+  void read(void* place, size_t size) {
+    std::memcpy(place, next_, size);
+    next_ += size;
+  }
+
+  const char* next_;
+};
+
+// The one description of a record, for both directions.
+template <typename Transfer>
+void transfer_record(InstalledCode& code, Transfer& transfer) {
+  transfer(code.frame_size);
+  transfer(code.deoptimization.first_exit_offset);
+  transfer(code.bytes);
+  transfer(code.assumptions);
+  code.for_each_table([&](auto& table) { transfer(table); });
+}
+
+// These two point outside metadata.
+bool can_be_saved(const InstalledCode& code) {
+  return code.deoptimization.removed_objects.empty() &&
+         std::none_of(code.assumptions.begin(), code.assumptions.end(),
+                      [](const compiler::Assumption& assumption) { return assumption.object != nullptr; });
+}
+
+}  // namespace
+
+void compile_and_save(Thread& thread, std::span<Method* const> methods) {
+  MetadataArena& arena = *library::classes.object->arena;
+  std::vector<SavedCode> saved;
+  for (Method* method : methods) {
+    if (compiler::compile(thread, {method, compiler::Budget::kQuick, {}}) != compiler::Outcome::kInstalled)
+      continue;
+    // Never freed, so that its root slots stay.
+    auto& code = *static_cast<InstalledCode*>(method->body().compiled.exchange(nullptr));
+    if (!can_be_saved(code)) continue;
+    code.bytes.assign(code.blob->begin(), code.blob->end());
+    code.relocations.clear();
+    Writer writer;
+    transfer_record(code, writer);
+    saved.push_back({displacement_of(method), displacement_of(arena.copy(writer.bytes).data())});
+  }
+  std::sort(saved.begin(), saved.end(),
+            [](SavedCode one, SavedCode other) { return one.method < other.method; });
+  saved_codes = arena.copy<SavedCode>(saved);
+}
+
+void install_saved_code(Method& method) {
+  const Displacement wanted = displacement_of(&method);
+  const auto saved = std::partition_point(saved_codes.begin(), saved_codes.end(),
+                                          [&](SavedCode code) { return code.method < wanted; });
+  if (saved == saved_codes.end() || saved->method != wanted || !compiler::wants_quick_code()) return;
+  auto code = std::make_unique<InstalledCode>();
+  code->request = {&method, compiler::Budget::kQuick, {}};
+  Reader reader(at_displacement<const char>(saved->record));
+  transfer_record(*code, reader);
+  compiler::arm_profile(*Profile::of(&method));
+  // If it fails, the method is interpreted until it is warm, as any other.
+  static_cast<void>(compiler::install(std::move(code)));
+}
+
+}  // namespace bromo::cache
