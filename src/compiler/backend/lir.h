@@ -15,7 +15,7 @@ using ValueId = uint32_t;
 using BlockId = uint32_t;
 inline constexpr ValueId kNoValue = UINT32_MAX;
 
-// In a general register, the upper half of a 32-bit value is zero.
+// In a general register, the upper half of a 32-bit value is zero if any user reads it.
 enum class Type : uint8_t { kInt, kLong, kRef, kFloat, kDouble };
 
 constexpr bool is_floating(Type type) { return type >= Type::kFloat; }

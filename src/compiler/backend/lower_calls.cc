@@ -18,11 +18,6 @@ constexpr std::array kLeafArguments{Register::kRdi, Register::kRsi, Register::kR
 // All but rbx, rbp, r13 and r14.
 constexpr RegisterSet kDestroyedByLeaves = (kGeneralRegisters - RegisterSet(0x6028)) | kVectorRegisters;
 
-// A callee may leave anything in the upper half of an int.
-void clean_result(CodeGenerator& g, const Node* call) {
-  if (call->type == Type::kInt) g.mov(g.eax, g.eax);
-}
-
 void pass_receiver_and_interface(CodeGenerator& g, const Class& interface) {
   g.mov(g.esi, g.edi);
   g.load_class_id(g.edx, interface);
@@ -35,7 +30,8 @@ void select_callee(CodeGenerator& g, const CallTarget& call) {
     case Dispatch::kDirect:
       g.lea(g.rbx, g.ptr[g.at_base(displacement_of(&method))]);
       return g.relocate(Relocation::Kind::kMethod);
-    case Dispatch::kVirtual: return g.select_virtual(g.rbx, g.rbx, method.dispatch_index);
+    case Dispatch::kVirtual:
+      return g.select_virtual(g.rbx, g.rbx, method.dispatch_index);
     case Dispatch::kInterface:
       return g.select_interface(g.rbx, g.rbx, *method.holder, method.dispatch_index, g.rax,
                                 g.out_of_line([&g, &method] {
@@ -77,12 +73,13 @@ void Lowering::lower_call(const Node* node) {
   }
   if (node->type != Type::kVoid) define_arrival(node, Register::kRax);
   use_state(node, Safepoint::kCall);
+  const bool widens = needs_widening(node);
   emit([=](CodeGenerator& g) {
     if (!is_direct) g.load_class(g.rbx, g.rdi);
     select_callee(g, node->call);
     g.call_method();
     g.record_call();
-    clean_result(g, node);
+    if (widens) g.mov(g.eax, g.eax);
   });
   convert_arrivals();
 }
@@ -92,10 +89,11 @@ void Lowering::lower_runtime_call(const Node* node) {
   for (size_t i = 0; i < node->inputs.size(); ++i) use_in(node->input(i), kLeafArguments[i + 1]);
   if (node->type != Type::kVoid) define_arrival(node, Register::kRax);
   use_state(node, Safepoint::kCall);
+  const bool widens = needs_widening(node);
   emit([=](CodeGenerator& g) {
     g.call_entry(node->entry);
     g.record_call();
-    clean_result(g, node);
+    if (widens) g.mov(g.eax, g.eax);
   });
   convert_arrivals();
 }
@@ -104,15 +102,17 @@ void Lowering::lower_leaf_call(const Node* node, Entry entry) {
   size_t integers = 0;
   int vector = index_of(Register::kXmm0);
   for (const Node* argument : node->inputs) {
-    use_in(argument, is_floating(argument->type) ? static_cast<Register>(vector++) : kLeafArguments[integers++]);
+    use_in(argument,
+           is_floating(argument->type) ? static_cast<Register>(vector++) : kLeafArguments[integers++]);
   }
   if (node->type != Type::kVoid) define(node, is_floating(node->type) ? Register::kXmm0 : Register::kRax);
+  const bool widens = needs_widening(node);
   instruction_.destroyed = kDestroyedByLeaves;
   out_.calls_leaves = true;
   object_addresses_.clear();
   emit([=](CodeGenerator& g) {
     g.call_entry(entry);
-    clean_result(g, node);
+    if (widens) g.mov(g.eax, g.eax);
   });
 }
 

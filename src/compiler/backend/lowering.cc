@@ -9,11 +9,16 @@ namespace {
 
 lir::Type lower_type(Type type) {
   switch (type) {
-    case Type::kLong: return lir::Type::kLong;
-    case Type::kFloat: return lir::Type::kFloat;
-    case Type::kDouble: return lir::Type::kDouble;
-    case Type::kRef: return lir::Type::kRef;
-    default: return lir::Type::kInt;
+    case Type::kLong:
+      return lir::Type::kLong;
+    case Type::kFloat:
+      return lir::Type::kFloat;
+    case Type::kDouble:
+      return lir::Type::kDouble;
+    case Type::kRef:
+      return lir::Type::kRef;
+    default:
+      return lir::Type::kInt;
   }
 }
 
@@ -26,6 +31,30 @@ const Node* absorbable_input(const Node* node) {
   return input->is(Op::kAnd) || (input->is(Op::kIsSubtype) && !node->is(Op::kSelect)) ? input : nullptr;
 }
 
+// Of its int inputs. An operation that may leave an input as its result, such as a shift by 0, is not listed.
+bool reads_only_low_halves(const Node* node) {
+  switch (node->op) {
+    case Op::kAdd:
+    case Op::kSub:
+    case Op::kMul:
+    case Op::kAnd:
+    case Op::kOr:
+    case Op::kXor:
+    case Op::kConvert:
+    case Op::kSelect:
+    case Op::kGuard:
+    case Op::kBranch:
+    case Op::kSwitch:
+    case Op::kCall:
+    case Op::kReturn:
+      return true;
+    case Op::kStore:
+      return node->input(0)->type == Type::kRef && node->input(1)->is_constant();
+    default:
+      return false;
+  }
+}
+
 }  // namespace
 
 LoweredGraph lower(const Request& request, Graph& graph) { return Lowering(request, graph).run(); }
@@ -35,6 +64,7 @@ Lowering::Lowering(const Request& request, Graph& graph)
       graph_(graph),
       function_(out_.function),
       is_absorbed_(graph.node_count()),
+      is_read_wide_(graph.node_count()),
       state_stamps_(graph.node_count()),
       scratch_value_(new_value(Type::kLong)) {
   const size_t nodes = graph.node_count();
@@ -48,16 +78,22 @@ Lowering::Lowering(const Request& request, Graph& graph)
 }
 
 LoweredGraph Lowering::run() {
-  find_absorbed_nodes();
+  study_uses();
   for (const Block* block : graph_.blocks()) lower_block(*block);
   describe_blocks();
   return std::move(out_);
 }
 
-void Lowering::find_absorbed_nodes() {
+void Lowering::study_uses() {
   const std::vector<uint32_t> uses = count_uses(graph_);
   for (const Block* block : graph_.blocks()) {
+    for (const Node* phi : block->phis) {
+      for (const Node* input : phi->inputs) is_read_wide_[input->id] = true;
+    }
     for (const Node* node : block->nodes) {
+      if (!reads_only_low_halves(node)) {
+        for (const Node* input : node->inputs) is_read_wide_[input->id] = true;
+      }
       const Node* input = absorbable_input(node);
       if (input != nullptr && uses[input->id] == 1) is_absorbed_[input->id] = true;
     }
@@ -122,7 +158,7 @@ size_t Lowering::lower_entry(const Block& block) {
     if (!is_in_register(node)) continue;
     const Register reg = register_of(abi::kArgumentRegisters[node->slot]);
     define_arrival(node, reg);
-    if (node->type == Type::kInt) ints.add(reg);
+    if (needs_widening(node)) ints.add(reg);
   }
   emit([=](CodeGenerator& g) {
     g.enter_frame();
@@ -151,36 +187,60 @@ void Lowering::lower_node(const Node* node) {
         g.mov(g.dword[g.BROMO_THREAD(pending_exception)], 0);
       });
     }
-    case Op::kSelect: return lower_select(node);
-    case Op::kIsSubtype: return lower_is_subtype(node);
-    case Op::kGuard: return lower_guard(node);
-    case Op::kClassOf: return lower_class_of(node);
-    case Op::kLoad: return lower_load(node);
-    case Op::kStore: return lower_store(node);
-    case Op::kWriteBarrier: return lower_barrier(node);
+    case Op::kSelect:
+      return lower_select(node);
+    case Op::kIsSubtype:
+      return lower_is_subtype(node);
+    case Op::kGuard:
+      return lower_guard(node);
+    case Op::kClassOf:
+      return lower_class_of(node);
+    case Op::kLoad:
+      return lower_load(node);
+    case Op::kStore:
+      return lower_store(node);
+    case Op::kWriteBarrier:
+      return lower_barrier(node);
     case Op::kCompareAndSet:
-    case Op::kCompareAndExchange: return lower_compare_exchange(node);
+    case Op::kCompareAndExchange:
+      return lower_compare_exchange(node);
     case Op::kExchange:
-    case Op::kFetchAdd: return lower_exchange(node);
-    case Op::kAddressOf: return lower_address_of(node);
-    case Op::kFence: return emit([](CodeGenerator& g) { g.store_load_fence(); });
-    case Op::kOrdering: return;
-    case Op::kSpinWait: return emit([](CodeGenerator& g) { g.pause(); });
+    case Op::kFetchAdd:
+      return lower_exchange(node);
+    case Op::kAddressOf:
+      return lower_address_of(node);
+    case Op::kFence:
+      return emit([](CodeGenerator& g) { g.store_load_fence(); });
+    case Op::kOrdering:
+      return;
+    case Op::kSpinWait:
+      return emit([](CodeGenerator& g) { g.pause(); });
     case Op::kKeepAlive:
       add_operand(value_of(node->input(0)), lir::Role::kState);
       return emit([](CodeGenerator&) {});
-    case Op::kNewInstance: return lower_new_instance(node);
-    case Op::kNewArray: return lower_new_array(node);
+    case Op::kNewInstance:
+      return lower_new_instance(node);
+    case Op::kNewArray:
+      return lower_new_array(node);
     case Op::kMonitorEnter:
-    case Op::kMonitorExit: return lower_monitor(node);
-    case Op::kCall: return lower_call(node);
-    case Op::kCallRuntime: return lower_runtime_call(node);
-    case Op::kCallLeaf: return lower_leaf_call(node, node->entry);
-    case Op::kPoll: return lower_poll(node);
-    case Op::kCount: return lower_count(node);
-    case Op::kCountType: return lower_count_type(node);
-    case Op::kCountDown: return lower_count_down(node);
-    default: return node->effects().terminates ? lower_terminator(node) : lower_arithmetic(node);
+    case Op::kMonitorExit:
+      return lower_monitor(node);
+    case Op::kCall:
+      return lower_call(node);
+    case Op::kCallRuntime:
+      return lower_runtime_call(node);
+    case Op::kCallLeaf:
+      return lower_leaf_call(node, node->entry);
+    case Op::kPoll:
+      return lower_poll(node);
+    case Op::kCount:
+      return lower_count(node);
+    case Op::kCountType:
+      return lower_count_type(node);
+    case Op::kCountDown:
+      return lower_count_down(node);
+    default:
+      return node->effects().terminates ? lower_terminator(node) : lower_arithmetic(node);
   }
 }
 

@@ -64,7 +64,7 @@ class Lowering {
 
  private:
   // lowering.cc: the walk over the graph, and operands.
-  void find_absorbed_nodes();
+  void study_uses();
   void lower_block(const Block& block);
   void lower_node(const Node* node);
   size_t lower_entry(const Block& block);
@@ -92,6 +92,8 @@ class Lowering {
   // A result that arrives in a general register whatever its type. Call convert_arrivals() after emit().
   OperandId define_arrival(const Node* node, Register reg);
   void convert_arrivals();
+  // Whether an int that arrives with anything in its upper half must have that cleared.
+  bool needs_widening(const Node* node) const { return node->type == Type::kInt && is_read_wide_[node->id]; }
 
   template <typename Closure>
   void emit(Closure closure) {
@@ -154,6 +156,7 @@ class Lowering {
   LoweredGraph out_;
   lir::Function& function_;
   std::vector<bool> is_absorbed_;       // By node: its one user computes it.
+  std::vector<bool> is_read_wide_;      // By node: some user may read all 64 bits of its register.
   std::vector<uint32_t> state_stamps_;  // By node: the last instruction whose state listed it, plus 1.
   lir::ValueId scratch_value_;
 

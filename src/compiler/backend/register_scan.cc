@@ -10,14 +10,17 @@
 
 #include <algorithm>
 #include <array>
+#include <optional>
 
 #include "support/check.h"
 
 namespace bromo::compiler::lir {
 namespace {
 
-// Registers that a loop's entry leaves free for the values made inside it.
-constexpr int kLoopHeadroom = 2;
+// For the general and the vector registers.
+using BankCounts = std::array<int, 2>;
+// A loop's entry leaves a few registers free for the values made inside it.
+constexpr BankCounts kLoopRegisters = {kGeneralRegisters.size() - 2, kVectorRegisters.size() - 2};
 // Taken first, since neither arguments nor results want them.
 constexpr RegisterSet kUncontested{0x6c28};
 
@@ -266,44 +269,56 @@ class Scan {
     }
   }
 
-  // Whether values that the loop does not use can keep their registers all through it.
-  bool has_room_to_spare(BlockId last_in_loop) const {
-    const Block& header = function_.blocks[block_];
+  int bank_index(ValueId value) const { return is_floating(function_.values[value].type) ? 1 : 0; }
+
+  BankCounts count_live_in(BlockId block) const {
+    BankCounts counts{};
+    for (const LiveValue live : liveness_.live_in(block)) ++counts[bank_index(live.value)];
+    return counts;
+  }
+
+  // How many of the values live at its header can keep a register all through the loop. Nothing if it calls.
+  std::optional<BankCounts> lasting_room(BlockId last_in_loop) const {
+    const BankCounts at_header = count_live_in(block_);
+    BankCounts room = kLoopRegisters;
     for (BlockId block = block_; block <= last_in_loop; ++block) {
-      if (function_.blocks[block].frequency < header.frequency * 0.02F) continue;
-      if (liveness_.block_length(block) >= kFar) return false;
-      if (std::ssize(liveness_.live_in(block)) + kLoopHeadroom >= kGeneralRegisters.size()) return false;
+      if (function_.blocks[block].frequency < function_.blocks[block_].frequency * 0.02F) continue;
+      if (liveness_.block_length(block) >= kFar) return std::nullopt;
+      const BankCounts here = count_live_in(block);
+      for (const int bank : {0, 1}) {
+        room[bank] = std::min(room[bank], kLoopRegisters[bank] - (here[bank] - at_header[bank]) - 1);
+      }
     }
-    return true;
+    return room;
   }
 
   // Loads what the loop uses soonest before it starts, and stores what it has no room for.
   void enter_loop(BlockId predecessor, BlockId last_in_loop) {
-    const bool roomy = has_room_to_spare(last_in_loop);
+    const std::optional<BankCounts> room = lasting_room(last_in_loop);
     const auto live_in = liveness_.live_in(block_);
     std::vector<LiveValue> soonest(live_in.begin(), live_in.end());
     std::stable_sort(soonest.begin(), soonest.end(),
                      [](LiveValue a, LiveValue b) { return a.distance < b.distance; });
     std::vector<ValueId> chosen;
-    std::array<int, 2> room = {kGeneralRegisters.size() - kLoopHeadroom,
-                               kVectorRegisters.size() - kLoopHeadroom};
+    BankCounts taken{};
     for (const LiveValue live : soonest) {
-      if (live.distance >= kFar) break;
-      if (room[is_floating(function_.values[live.value].type) ? 1 : 0]-- > 0) chosen.push_back(live.value);
+      const int bank = bank_index(live.value);
+      const int limit = live.distance < kFar ? kLoopRegisters[bank] : room.value_or(BankCounts{})[bank];
+      if (taken[bank]++ < limit) chosen.push_back(live.value);
     }
-    const auto deserves_register = [&](ValueId value) {
-      return roomy || std::find(chosen.begin(), chosen.end(), value) != chosen.end();
+    const auto is_chosen = [&](ValueId value) {
+      return std::find(chosen.begin(), chosen.end(), value) != chosen.end();
     };
 
-    inherit(predecessor, [&](ValueId value) {
-      return !is_constant(value) && !liveness_.is_phi_of(value, block_) && deserves_register(value);
-    });
-    if (!roomy) file_.dirty = {};
-    place_phis(predecessor, [&](const Phi& phi) { return deserves_register(phi.value); });
+    inherit(predecessor,
+            [&](ValueId value) { return !liveness_.is_phi_of(value, block_) && is_chosen(value); });
+    if (!room) file_.dirty = {};
+    place_phis(predecessor, [&](const Phi& phi) { return is_chosen(phi.value); });
     for (const ValueId value : chosen) {
-      const RegisterSet free = bank_of(value) - file_.occupied;
-      if (values_[value].reg != Register::kNone || liveness_.is_phi_of(value, block_) || free.empty()) continue;
-      occupy(choose(value, free), value, false);
+      const ValueState& state = values_[value];
+      if (state.reg != Register::kNone || state.next_use >= kFar || liveness_.is_phi_of(value, block_))
+        continue;
+      occupy(choose(value, bank_of(value) - file_.occupied), value, false);
     }
   }
 
@@ -399,7 +414,7 @@ class Scan {
   // Moves the values that are still needed out of the instruction's fixed registers.
   void vacate(RegisterSet fixed, std::span<Operand> operands, RegisterSet& pinned) {
     copy_fixed_inputs(operands);
-    for (const Register reg : fixed & file_.occupied) {
+    for (const Register reg : fixed& file_.occupied) {
       const ValueId value = file_[reg];
       bool is_needed = true;
       bool is_read = false;
