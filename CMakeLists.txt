@@ -10,6 +10,7 @@ set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
 option(BROMO_WERROR "Treat warnings as errors" OFF)
+option(BROMO_FUZZ "Offer class_fuzzer, which runs the parser and verifier under libFuzzer and sanitizers" OFF)
 include(cmake/JdkHome.cmake)
 
 add_compile_options(-Wall -Wextra -Wno-invalid-offsetof -fno-exceptions -fno-strict-aliasing
@@ -49,12 +50,14 @@ if(TARGET heap)
 endif()
 if(TARGET jdk)
   target_include_directories(jdk SYSTEM PUBLIC ${BROMO_JDK}/include ${BROMO_JDK}/include/linux)
+  target_link_libraries(jdk PUBLIC libdeflate.a)
 endif()
 
 # Nothing in the VM calls its entry points, so every object is linked and the linker drops what is unused.
 # A shared libstdc++ would add a millisecond to each start.
 list(TRANSFORM libraries REPLACE ".+" "$<TARGET_OBJECTS:\\0>" OUTPUT_VARIABLE objects)
 add_library(jvm SHARED ${objects})
+target_link_libraries(jvm PRIVATE libdeflate.a)
 target_link_options(jvm PRIVATE -static-libstdc++ -static-libgcc LINKER:--build-id,--gc-sections,-z,defs,-z,noexecstack
                     LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/libjvm.map)
 set_target_properties(jvm PROPERTIES LINKER_LANGUAGE CXX LINK_DEPENDS ${PROJECT_SOURCE_DIR}/cmake/libjvm.map
@@ -65,5 +68,14 @@ endif()
 
 add_executable(options_page EXCLUDE_FROM_ALL tools/options_page.cc)
 target_link_libraries(options_page PRIVATE support)
+
+if(BROMO_FUZZ)
+  file(GLOB_RECURSE fuzzed CONFIGURE_DEPENDS src/classfile/*.cc src/verifier/*.cc)
+  set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)
+  add_executable(class_fuzzer EXCLUDE_FROM_ALL tests/fuzz/class_fuzzer.cc ${fuzzed})
+  target_include_directories(class_fuzzer PRIVATE tests/unit)
+  target_compile_options(class_fuzzer PRIVATE ${sanitizers} -O1 -UNDEBUG -D_GLIBCXX_ASSERTIONS)
+  target_link_libraries(class_fuzzer PRIVATE support ${sanitizers})
+endif()
 
 include(cmake/BootImages.cmake OPTIONAL)

@@ -9,6 +9,12 @@
 
 namespace bromo::classfile {
 
+size_t guarded_bytes(const Code& code) {
+  size_t total = 0;
+  for (const ExceptionHandler& entry : code.handlers) total += entry.end - entry.start;
+  return total;
+}
+
 BlockGraph::BlockGraph(const Code& code) : code_(code) {
   find_blocks();
   link_successors();

@@ -3,6 +3,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <span>
@@ -24,6 +25,24 @@ const uint8_t* end_of(Bytes bytes) { return bytes.data() + bytes.size(); }
 template <typename T>
 std::span<const T> entries_of(Bytes bytes) {
   return {reinterpret_cast<const T*>(bytes.data()), bytes.size() / sizeof(T)};
+}
+
+template <typename Member>
+const Member* find_member(std::span<const Member> members, std::span<const uint16_t> by_hash, uint32_t hash,
+                          std::string_view name, std::string_view descriptor) {
+  const auto matches = [&](const Member& member) {
+    return member.hash == hash && member.name() == name && member.descriptor() == descriptor;
+  };
+  if (by_hash.empty()) {
+    const auto found = std::find_if(members.begin(), members.end(), matches);
+    return found != members.end() ? &*found : nullptr;
+  }
+  auto next = std::partition_point(by_hash.begin(), by_hash.end(),
+                                   [&](uint16_t index) { return members[index].hash < hash; });
+  for (; next != by_hash.end() && members[*next].hash == hash; ++next) {
+    if (matches(members[*next])) return &members[*next];
+  }
+  return nullptr;
 }
 
 }  // namespace
@@ -106,6 +125,18 @@ std::optional<std::span<const MethodParameter>> MethodInfo::parameters() const {
   const std::optional<Bytes> table = attributes().find(Attribute::kMethodParameters);
   if (!table) return std::nullopt;
   return entries_of<MethodParameter>(table->subspan(1));
+}
+
+const FieldInfo* ClassFile::find_field(uint32_t hash, std::string_view name,
+                                       std::string_view descriptor) const {
+  const uint16_t* const by_hash = part<uint16_t>(member_index_start_);
+  return find_member(fields(), {by_hash, indexed_count(field_count_)}, hash, name, descriptor);
+}
+
+const MethodInfo* ClassFile::find_method(uint32_t hash, std::string_view name,
+                                         std::string_view descriptor) const {
+  const uint16_t* const by_hash = part<uint16_t>(member_index_start_) + indexed_count(field_count_);
+  return find_member(methods(), {by_hash, indexed_count(method_count_)}, hash, name, descriptor);
 }
 
 ValueType ClassFile::loadable_type(uint16_t index) const {

@@ -229,7 +229,8 @@ struct MethodInfo : MemberInfo {
 // A checked class file. It is the head of one block of size() bytes, which holds no address and so may be
 // copied or mapped anywhere:
 //
-//   ClassFile | constant offsets | fields | methods | bootstrap method offsets | bytes | joined debug tables
+//   ClassFile | constant offsets | fields | methods | bootstrap method offsets | member index | bytes |
+//   joined debug tables
 class ClassFile {
  public:
   ClassFile(const ClassFile&) = delete;
@@ -249,6 +250,10 @@ class ClassFile {
   std::span<const U2> interfaces() const { return table_at<U2>(interfaces_offset_); }  // Class constants.
   std::span<const FieldInfo> fields() const { return {part<FieldInfo>(fields_start_), field_count_}; }
   std::span<const MethodInfo> methods() const { return {part<MethodInfo>(methods_start_), method_count_}; }
+
+  // Declared here, or null. `hash` is their member_hash().
+  const FieldInfo* find_field(uint32_t hash, std::string_view name, std::string_view descriptor) const;
+  const MethodInfo* find_method(uint32_t hash, std::string_view name, std::string_view descriptor) const;
 
   // Constants. tag() takes any index; the others need one with the right tag.
   uint16_t constant_count() const { return constant_count_; }
@@ -308,6 +313,10 @@ class ClassFile {
   friend class Parser;
   friend struct MethodInfo;
 
+  // The member index lists the fields, then the methods, in order of hash. It omits a kind that has few.
+  static constexpr size_t kFewMembers = 64;
+  static constexpr size_t indexed_count(size_t members) { return members > kFewMembers ? members : 0; }
+
   ClassFile() = default;
 
   template <typename T>
@@ -330,6 +339,7 @@ class ClassFile {
   uint32_t fields_start_ = 0;
   uint32_t methods_start_ = 0;
   uint32_t bootstraps_start_ = 0;
+  uint32_t member_index_start_ = 0;
   uint32_t interfaces_offset_ = 0;
   uint32_t attributes_offset_ = 0;
   uint32_t inner_classes_offset_ = 0;

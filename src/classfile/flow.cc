@@ -20,37 +20,42 @@ namespace {
 
 constexpr unsigned kStretchLength = 32;  // Instructions that a query steps over, at most.
 
-// Each block's predecessors, over both kinds of edge.
+// Each block's reachable predecessors, over both kinds of edge. A handler's are kept as ranges of blocks.
 class Predecessors {
  public:
-  explicit Predecessors(const BlockGraph& graph) : last_edge_(graph.blocks().size(), kNone) {
+  explicit Predecessors(const BlockGraph& graph) : graph_(graph), last_range_(graph.blocks().size(), kNone) {
     for (const BlockIndex from : graph.reverse_post_order()) {
-      for (const BlockIndex to : graph[from].successors) add(from, to);
-      for (const uint16_t handler : graph[from].handlers) add(from, graph.handler_block(handler));
+      for (const BlockIndex to : graph[from].successors) add(from, from, to);
     }
+    for (const ExceptionHandler& entry : graph.code().handlers)
+      add(graph.block_at(entry.start), graph.block_at(entry.end - 1), graph.block_at(entry.handler));
   }
 
   template <typename Visit>
   void for_each(BlockIndex block, Visit visit) const {
-    for (uint32_t edge = last_edge_[block]; edge != kNone; edge = edges_[edge].previous)
-      visit(edges_[edge].from);
+    for (uint32_t index = last_range_[block]; index != kNone; index = ranges_[index].previous) {
+      for (BlockIndex from = ranges_[index].first; from <= ranges_[index].last; ++from) {
+        if (graph_[from].is_reachable) visit(from);
+      }
+    }
   }
 
  private:
   static constexpr uint32_t kNone = UINT32_MAX;
-  struct Edge {
-    BlockIndex from;
+  struct Range {
+    BlockIndex first;
+    BlockIndex last;
     uint32_t previous;
   };
 
-  void add(BlockIndex from, BlockIndex to) {
-    if (last_edge_[to] != kNone && edges_[last_edge_[to]].from == from) return;
-    edges_.push_back({from, last_edge_[to]});
-    last_edge_[to] = static_cast<uint32_t>(edges_.size() - 1);
+  void add(BlockIndex first, BlockIndex last, BlockIndex to) {
+    ranges_.push_back({first, last, last_range_[to]});
+    last_range_[to] = static_cast<uint32_t>(ranges_.size() - 1);
   }
 
-  std::vector<uint32_t> last_edge_;
-  std::vector<Edge> edges_;
+  const BlockGraph& graph_;
+  std::vector<uint32_t> last_range_;
+  std::vector<Range> ranges_;
 };
 
 // The last of `items`, which are sorted by `key`, whose key is at most `bci`.

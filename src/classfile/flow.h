@@ -27,6 +27,12 @@ struct BasicBlock {
   bool is_loop_header = false;  // Entered, perhaps by an exception, from no earlier in reverse post-order.
 };
 
+// Each block has an edge to every handler over it, so the analyses take time in proportion to the lengths of
+// all handlers' ranges together. Code past this limit is refused. A method of the greatest length may lie
+// under 512 handlers, and 4,000 try statements may nest.
+inline constexpr size_t kMaxGuardedBytes = size_t{1} << 25;
+size_t guarded_bytes(const Code& code);
+
 class BlockGraph {
  public:
   explicit BlockGraph(const Code& code);

@@ -49,7 +49,8 @@ class Inliner {
       if (out_.bytecode.size() > kMaxTableSize)
         return std::string("Code exceeds 65535 bytes once its subroutines are inlined");
     } while (!patch_jumps());
-    if (!emit_handlers()) return std::string("Code has over 65535 handlers once its subroutines are inlined");
+    if (!emit_handlers() || guarded_bytes(out_.view()) > kMaxGuardedBytes)
+      return std::string("Code has too many handlers once its subroutines are inlined");
     emit_debug_tables();
     out_.max_stack = code_.max_stack;
     out_.max_locals = code_.max_locals;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <string_view>
 
+#include "classfile/flow.h"
 #include "classfile/names.h"
 
 namespace bromo::verifier {
@@ -75,6 +76,7 @@ Status MethodVerifier::find_instructions() {
 }
 
 Status MethodVerifier::check_handlers() {
+  if (classfile::guarded_bytes(code_) > classfile::kMaxGuardedBytes) return too_complex();
   for (const classfile::ExceptionHandler& entry : code_.handlers) {
     const uint32_t start = entry.start;
     const uint32_t end = entry.end;

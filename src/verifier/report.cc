@@ -70,7 +70,8 @@ Rejected MethodVerifier::thrown() {
 }
 
 Rejected MethodVerifier::too_complex() {
-  return report("Method is too complex to verify", "Its frames or types exceed the verifier's limits.");
+  return report("Method is too complex to verify",
+                "Its frames, types or handlers exceed the verifier's limits.");
 }
 
 Rejected MethodVerifier::overflow() { return report("Operand stack overflow", "Exceeded max stack size."); }

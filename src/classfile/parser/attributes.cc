@@ -1,7 +1,9 @@
 // Lists of attributes, the VM's annotations, and the attributes of the class itself.
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <map>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -170,7 +172,8 @@ Parser::Status Parser::parse_inner_classes(Reader contents) {
   if (is_strict ? length != needed : length < needed) return wrong_length(Attribute::kInnerClasses, length);
 
   keys_.clear();
-  for (const InnerClass& entry : contents.entries<InnerClass>(count)) {
+  const std::span<const InnerClass> entries = contents.entries<InnerClass>(count);
+  for (const InnerClass& entry : entries) {
     const uint16_t inner = entry.inner_class_index;
     const uint16_t outer = entry.outer_class_index;
     const uint16_t name = entry.name_index;
@@ -187,7 +190,36 @@ Parser::Status Parser::parse_inner_classes(Reader contents) {
     if (is_strict) keys_.push_back(std::bit_cast<uint64_t>(entry));
   }
   if (find_repeated(keys_) != nullptr) return reject("Duplicate entry in InnerClasses attribute");
+  // The library would follow such a chain for ever. HotSpot, too, ignores the attribute.
+  if (is_circular(entries)) head_.inner_classes_offset_ = 0;
   return {};
+}
+
+// Whether some class is said to lie within itself.
+bool Parser::is_circular(std::span<const InnerClass> entries) const {
+  const auto leads_to_shorter_name = [this](const InnerClass& entry) {
+    return entry.outer_class_index == 0 ||
+           class_name(entry.outer_class_index).size() < class_name(entry.inner_class_index).size();
+  };
+  if (std::all_of(entries.begin(), entries.end(), leads_to_shorter_name)) return false;
+
+  struct Link {
+    std::string_view outer;
+    const Link* first_reached_from = nullptr;
+  };
+  std::map<std::string_view, Link> links;
+  for (const InnerClass& entry : entries) {
+    if (entry.outer_class_index != 0)
+      links.try_emplace(class_name(entry.inner_class_index), Link{class_name(entry.outer_class_index)});
+  }
+  for (auto start = links.begin(); start != links.end(); ++start) {
+    auto next = start;
+    for (; next != links.end() && next->second.first_reached_from == nullptr;
+         next = links.find(next->second.outer))
+      next->second.first_reached_from = &start->second;
+    if (next != links.end() && next->second.first_reached_from == &start->second) return true;
+  }
+  return false;
 }
 
 Parser::Status Parser::parse_bootstrap_methods(Reader contents) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdint>
 #include <cstring>
+#include <numeric>
 #include <span>
 #include <string_view>
 #include <utility>
@@ -141,6 +142,16 @@ Parser::Status Parser::parse_flags_and_supertypes() {
 }
 
 const ClassFile* Parser::assemble(FunctionRef<void*(size_t)> allocate) {
+  std::vector<uint16_t> member_index;
+  const auto index_members = [&member_index](const auto& members) {
+    const auto first = member_index.insert(member_index.end(), ClassFile::indexed_count(members.size()), 0);
+    std::iota(first, member_index.end(), 0);
+    std::sort(first, member_index.end(),
+              [&](uint16_t one, uint16_t other) { return members[one].hash < members[other].hash; });
+  };
+  index_members(fields_);
+  index_members(methods_);
+
   size_t size = sizeof(ClassFile);
   const auto place = [&size](const auto& part) {
     return static_cast<uint32_t>(std::exchange(size, size + std::span(part).size_bytes()));
@@ -149,6 +160,7 @@ const ClassFile* Parser::assemble(FunctionRef<void*(size_t)> allocate) {
   head_.fields_start_ = place(fields_);
   head_.methods_start_ = place(methods_);
   head_.bootstraps_start_ = place(bootstrap_offsets_);
+  head_.member_index_start_ = place(member_index);
   head_.bytes_start_ = place(bytes_);
   const uint32_t joined_start = place(joined_tables_);
   head_.size_ = static_cast<uint32_t>(size);
@@ -172,6 +184,7 @@ const ClassFile* Parser::assemble(FunctionRef<void*(size_t)> allocate) {
   copy(head_.fields_start_, fields_);
   copy(head_.methods_start_, methods_);
   copy(head_.bootstraps_start_, bootstrap_offsets_);
+  copy(head_.member_index_start_, member_index);
   copy(head_.bytes_start_, bytes_);
   copy(joined_start, joined_tables_);
   return reinterpret_cast<const ClassFile*>(block);

@@ -106,6 +106,7 @@ class Parser {
   Status parse_class_attribute(Attribute attribute, Reader contents);
   Status parse_class_list(Attribute attribute, Reader contents, uint32_t& offset);
   Status parse_inner_classes(Reader contents);
+  bool is_circular(std::span<const InnerClass> entries) const;
   Status parse_bootstrap_methods(Reader contents);
   Status parse_record(Reader contents);
 

@@ -6,9 +6,7 @@
 #include <random>
 
 #include "classfile/class_builder.h"
-#include "classfile/flow.h"
-#include "classfile/null_pointer_message.h"
-#include "classfile/subroutines.h"
+#include "verifier/analyses.h"
 #include "verifier/fake_hierarchy.h"
 #include "verifier/verifier.h"
 
@@ -47,30 +45,6 @@ bool verifies(const ClassFile& file) {
   return verifier::verify(file, hierarchy).ok();
 }
 
-void check_analyses(const ClassFile& file, const MethodInfo& method) {
-  RewrittenCode inlined;
-  Code code = method.code();
-  if (has_subroutines(code)) {
-    inlined = inline_subroutines(code).take();
-    code = inlined.view();
-    ASSERT_FALSE(has_subroutines(code));
-  }
-  const BlockGraph graph(code);
-  const FrameMaps maps(file, graph);
-  // Only arguments may be live on entry, as nothing clears the other locals.
-  Liveness(graph).live_at(0).for_each([&](uint32_t local) { ASSERT_LT(local, method.argument_slots); });
-  for (const BlockIndex block : graph.reverse_post_order()) {
-    for (const Instruction instruction : graph.instructions(graph[block])) {
-      const FrameMap map = maps.at(instruction.bci());
-      const uint32_t popped = stack_effect(file, instruction).popped;
-      ASSERT_TRUE(popped <= map.stack_depth && map.stack_depth <= code.max_stack);
-      if (null_pointer_message(file, method, code, instruction.bci())) {
-        ASSERT_TRUE(map.stack_references.contains(map.stack_depth - popped));
-      }
-    }
-  }
-}
-
 TEST(Mutation, AcceptedClassesAreSafeToAnalyse) {
   for (const int version : {49, 69}) {
     const Data seed = seed_class(version);
@@ -87,8 +61,7 @@ TEST(Mutation, AcceptedClassesAreSafeToAnalyse) {
       if (!parsed.ok() || !verifies(parsed.file())) continue;
       ++accepted;
       for (const MethodInfo& method : parsed.file().methods()) {
-        if (method.has_code())
-          ASSERT_NO_FATAL_FAILURE(check_analyses(parsed.file(), method)) << version << " " << i;
+        if (method.has_code()) check_analyses(parsed.file(), method);
       }
     }
     EXPECT_GT(accepted, kMutants / 20);
