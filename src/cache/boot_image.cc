@@ -3,6 +3,8 @@
 #include "cache/code_addresses.h"
 #include "cache/heap_snapshot.h"
 #include "cache/image_file.h"
+#include "cache/saved_code.h"
+#include "compiler/compiler.h"
 #include "heap/immortal.h"
 #include "loading/loader.h"
 #include "model/image_state.h"
@@ -28,15 +30,17 @@ void cool_down(Class& type) {
 
 }  // namespace
 
-Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
-                                           const std::string& java_home, std::string_view conditions) {
+Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path, const std::string& java_home, std::string_view conditions, FunctionRef<void()> compile) {
+  detach_native_functions();
+  check_metadata_is_self_contained();
+  compile();
   for_each_class([](Class& type) { cool_down(type); });
   const HeapSnapshot heap(world);
   BROMO_CHECK(heap.objects.size() <= gc::kImmortalCapacity);
   MetadataArena& arena = *library::classes.object->arena;
   first_object_of_card = arena.copy<uint32_t>(heap.first_object_of_card);
   freeze_interned_strings(arena, [&](Ref string) { return heap.copy_of(string); });
-  detach_code();
+  detach_entries();
   return write_image_file(path, java_home, heap.objects, heap.roots, conditions);
 }
 
@@ -47,6 +51,7 @@ Result<void, std::string> map_boot_image(
   gc::adopt_immortal(image.object_bytes, first_object_of_card);
   adopt_strong_roots(image.root_count);
   reattach_code();
+  compiler::saved_code_source = install_saved_code;
   if (log_enabled(LogLevel::kInfo, LogTag::kClassLoad)) {
     for_each_class([](const Class& type) {
       if (type.file != nullptr)

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <utility>
 #include <vector>
 
 #include "cache/saved_code.h"
@@ -15,6 +16,7 @@
 #include "model/metadata_arena.h"
 #include "model/method_body.h"
 #include "runtime/services.h"
+#include "support/format.h"
 #include "x64/assembler.h"
 
 namespace bromo::cache {
@@ -41,12 +43,47 @@ const std::byte* library_holding(const void* function) {
 }
 
 const std::byte* library_start(bool is_vm) {
-  static const std::byte* const kVm = library_holding(reinterpret_cast<const void*>(&detach_code));
+  static const std::byte* const kVm = library_holding(reinterpret_cast<const void*>(&reattach_code));
   static const std::byte* const kJava = library_holding(find_in_java_library("JNI_OnLoad"));
   return is_vm ? kVm : kJava;
 }
 
-void save_natives() {
+const void* find_native(const Method& method) {
+  const auto saved = std::partition_point(saved_natives.begin(), saved_natives.end(),
+                                          [&](const SavedNative& native) { return native.method < &method; });
+  if (saved == saved_natives.end() || saved->method != &method) return find_unsaved_native(method);
+  return library_start(saved->is_in_vm) + saved->offset;
+}
+
+void restore_entry(Method* method) {
+  const void* expected = trampoline();
+  if (method->entry.compare_exchange_strong(expected, generated_code.default_entry(*method)))
+    hasten_if_saved(*method);
+}
+
+const uint8_t* generate_entry_restorer() {
+  x64::Assembler code;
+  for (const abi::Gpr argument : abi::kArgumentRegisters) code.push(x64::reg(argument));
+  code.push(code.rax);  // Aligns the stack.
+  code.mov(code.rdi, x64::reg(abi::kMethodRegister));
+  code.mov(code.rax, reinterpret_cast<uint64_t>(&restore_entry));
+  code.call(code.rax);
+  code.pop(code.rax);
+  for (auto argument = abi::kArgumentRegisters.rbegin(); argument != abi::kArgumentRegisters.rend();
+       ++argument) {
+    code.pop(x64::reg(*argument));
+  }
+  code.jmp(code.qword[x64::reg(abi::kMethodRegister) + offsetof(Method, entry)]);
+  return code.install(CodeKind::kStub, "restore entry");
+}
+
+std::span<const void*> words_of(std::span<std::byte> bytes) {
+  return {reinterpret_cast<const void**>(bytes.data()), bytes.size() / sizeof(void*)};
+}
+
+}  // namespace
+
+void detach_native_functions() {
   std::vector<SavedNative> natives;
   for_each_class([&](Class& type) {
     for (Method& method : type.methods) {
@@ -72,43 +109,20 @@ void save_natives() {
   saved_natives = saved;
 }
 
-const void* find_native(const Method& method) {
-  const auto saved = std::partition_point(saved_natives.begin(), saved_natives.end(),
-                                          [&](const SavedNative& native) { return native.method < &method; });
-  if (saved == saved_natives.end() || saved->method != &method) return find_unsaved_native(method);
-  return library_start(saved->is_in_vm) + saved->offset;
-}
-
-void restore_entry(Method* method) {
-  const void* expected = trampoline();
-  if (method->entry.compare_exchange_strong(expected, generated_code.default_entry(*method)))
-    install_saved_code(*method);
-}
-
-const uint8_t* generate_entry_restorer() {
-  x64::Assembler code;
-  for (const abi::Gpr argument : abi::kArgumentRegisters) code.push(x64::reg(argument));
-  code.push(code.rax);  // Aligns the stack.
-  code.mov(code.rdi, x64::reg(abi::kMethodRegister));
-  code.mov(code.rax, reinterpret_cast<uint64_t>(&restore_entry));
-  code.call(code.rax);
-  code.pop(code.rax);
-  for (auto argument = abi::kArgumentRegisters.rbegin(); argument != abi::kArgumentRegisters.rend();
-       ++argument) {
-    code.pop(x64::reg(*argument));
+void check_metadata_is_self_contained() {
+  for (const std::span<std::byte> region : {used_metadata_region(), used_class_region()}) {
+    for (const void*& word : words_of(region)) {
+      // Libraries and malloc's memory lie above the heap. No other data looks like an address that is mapped.
+      if (word < heap_start() + kMaxHeapReservation || reinterpret_cast<uintptr_t>(word) >> 47 != 0 || find_code(word) != nullptr) continue;
+      void* const page = reinterpret_cast<void*>(align_down(reinterpret_cast<uintptr_t>(word), kPageSize));
+      if (msync(page, kPageSize, MS_ASYNC) == 0) fatal(fmt::format("metadata at {} points outside itself", static_cast<void*>(&word)));
+    }
   }
-  code.jmp(code.qword[x64::reg(abi::kMethodRegister) + offsetof(Method, entry)]);
-  return code.install(CodeKind::kStub, "restore entry");
 }
 
-}  // namespace
-
-void detach_code() {
-  save_natives();
+void detach_entries() {
   // Not every Method belongs to a class, but only entries point into the code heap.
-  const std::span<std::byte> metadata = used_metadata_region();
-  for (const void*& word :
-       std::span(reinterpret_cast<const void**>(metadata.data()), metadata.size() / sizeof(void*))) {
+  for (const void*& word : words_of(used_metadata_region())) {
     if (find_code(word) != nullptr) word = trampoline();
   }
 }

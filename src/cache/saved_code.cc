@@ -1,6 +1,7 @@
 #include "cache/saved_code.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cstring>
 #include <memory>
 #include <string>
@@ -13,7 +14,7 @@
 #include "model/library.h"
 #include "model/metadata_arena.h"
 #include "model/method_body.h"
-#include "model/profile.h"
+#include "support/compiler_options.h"
 
 namespace bromo::cache {
 namespace {
@@ -22,10 +23,20 @@ using compiler::InstalledCode;
 
 struct SavedCode {
   Displacement method;
-  Displacement record;
+  Displacement record;  // 0 once it has been offered.
 };
 
-BROMO_IMAGE_STATE std::span<const SavedCode> saved_codes;  // By method.
+BROMO_IMAGE_STATE std::span<SavedCode> saved_codes;  // By method.
+
+// Installing costs more than interpreting a few calls, and many methods get no more than that.
+constexpr int kCallsBeforeInstalling = 8;
+constexpr int kIterationsBeforeInstalling = 64;
+
+SavedCode* find_saved(const Method& method) {
+  const Displacement wanted = displacement_of(&method);
+  const auto saved = std::partition_point(saved_codes.begin(), saved_codes.end(), [&](SavedCode code) { return code.method < wanted; });
+  return saved != saved_codes.end() && saved->method == wanted && compiler::wants_quick_code() ? &*saved : nullptr;
+}
 
 class Writer {
  public:
@@ -101,18 +112,23 @@ void compile_and_save(Thread& thread, std::span<Method* const> methods) {
   saved_codes = arena.copy<SavedCode>(saved);
 }
 
-void install_saved_code(Method& method) {
-  const Displacement wanted = displacement_of(&method);
-  const auto saved = std::partition_point(saved_codes.begin(), saved_codes.end(),
-                                          [&](SavedCode code) { return code.method < wanted; });
-  if (saved == saved_codes.end() || saved->method != wanted || !compiler::wants_quick_code()) return;
+void hasten_if_saved(Method& method) {
+  if (find_saved(method) == nullptr) return;
+  MethodBody& body = method.body();
+  body.call_count = std::max(compiler_options().compile_threshold - kCallsBeforeInstalling, 0);
+  body.loop_count = std::max(compiler_options().back_edge_threshold - kIterationsBeforeInstalling, 0);
+}
+
+bool install_saved_code(Method& method) {
+  SavedCode* const saved = find_saved(method);
+  // Code that has run and been dropped would only be dropped again.
+  const Displacement record = saved != nullptr ? std::atomic_ref(saved->record).exchange(0) : 0;
+  if (record == 0) return false;
   auto code = std::make_unique<InstalledCode>();
   code->request = {&method, compiler::Budget::kQuick, {}};
-  Reader reader(at_displacement<const char>(saved->record));
+  Reader reader(at_displacement<const char>(record));
   transfer_record(*code, reader);
-  compiler::arm_profile(*Profile::of(&method));
-  // If it fails, the method is interpreted until it is warm, as any other.
-  static_cast<void>(compiler::install(std::move(code)));
+  return compiler::install(std::move(code)).ok();
 }
 
 }  // namespace bromo::cache

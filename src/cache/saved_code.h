@@ -14,7 +14,10 @@ namespace bromo::cache {
 // Compiles the methods, and moves their code into metadata.
 void compile_and_save(Thread& thread, std::span<Method* const> methods);
 
-// Makes the saved code the method's entry, if there is some and its assumptions hold. Reaches no safepoint.
-void install_saved_code(Method& method);
+// At a method's first call: if it has saved code, lets it become warm after only a few more.
+void hasten_if_saved(Method& method);
+
+// For a warm method. The code is offered once, and is turned down if its assumptions do not hold.
+bool install_saved_code(Method& method);
 
 }  // namespace bromo::cache

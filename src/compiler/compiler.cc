@@ -38,6 +38,7 @@ bool request_first_code(Thread& thread, MethodBody& body, std::optional<uint16_t
   Profile* profile = Profile::ensure(body.method);
   if (profile == nullptr) return false;
   arm_profile(*profile);
+  if (!osr_bci && saved_code_source != nullptr && saved_code_source(*body.method)) return true;
   return request_compilation(thread, {body.method, first_budget(), osr_bci});
 }
 
@@ -143,6 +144,8 @@ bool wants_quick_code() {
   return loading_observer == &observer && options.tiered_compilation && options.compile_only.empty() &&
          options.compile_first == 0 && options.compile_stop == kAnyInt && options.deoptimize_one_in == 0;
 }
+
+bool (*saved_code_source)(Method& method) = nullptr;
 
 void start(Thread& /*thread*/) {
   const CompilerOptions& options = compiler_options();

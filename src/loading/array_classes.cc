@@ -86,8 +86,8 @@ void make_primitive_classes(Thread& thread) {
   for (unsigned i = 0; i < kValueTypeCount; ++i) {
     const auto value_type = static_cast<ValueType>(i);
     if (value_type == ValueType::kReference) continue;
-    Class& type = new_class_record(ClassGroup::of(*classes.object), boot_loader(),
-                                   {java_name(value_type), nullptr, true, {}, 0});
+    Class& type = new_class_record(boot_loader().group, boot_loader(),
+                                   {boot_loader().group.copy(java_name(value_type)), nullptr, true, {}, 0});
     type.kind = ObjectKind::kPrimitive;
     type.value_type = value_type;
     type.flags = {AccessFlags::kPublic | AccessFlags::kAbstract | AccessFlags::kFinal};

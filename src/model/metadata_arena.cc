@@ -23,23 +23,18 @@ constexpr size_t kMetadataMargin = 64 * kMiB;
 constexpr size_t kClassMargin = 8 * kMiB;
 
 // The first page is skipped, so that offset 0 can mean "none".
-struct RegionUse {
-  size_t carved = kPageSize;
-  std::atomic<size_t> committed = 0;
-};
-
-BROMO_IMAGE_STATE RegionUse metadata_use;
-BROMO_IMAGE_STATE RegionUse class_use;
+BROMO_IMAGE_STATE size_t metadata_carved = kPageSize;
+BROMO_IMAGE_STATE size_t classes_carved = kPageSize;
 
 // Hands out zeroed chunks of one region. Freed chunks are reused at the same size.
 class ChunkSource {
  public:
-  ChunkSource(Region region, RegionUse& use) : region_(region), use_(use) {}
+  ChunkSource(Region region, size_t& carved) : region_(region), capacity_(region.size - carved), carved_(carved) {}
 
   std::span<std::byte> take(size_t bytes) {
     const size_t size = bytes <= kPageSize ? std::bit_ceil(bytes) : align_up(bytes, kPageSize);
     const std::lock_guard lock(mutex_);
-    use_.committed += size;
+    committed_ += size;
     std::vector<std::byte*>& reusable = free_[size];
     if (reusable.empty()) carve(size, reusable);
     std::byte* chunk = reusable.back();
@@ -54,30 +49,33 @@ class ChunkSource {
       std::memset(chunk.data(), 0, chunk.size());
     }
     const std::lock_guard lock(mutex_);
-    use_.committed -= chunk.size();
+    committed_ -= chunk.size();
     free_[chunk.size()].push_back(chunk.data());
   }
 
-  bool has_room(size_t bytes) const { return use_.committed + bytes <= region_.size; }
+  size_t committed() const { return committed_; }
+  bool has_room(size_t bytes) const { return committed_ + bytes <= capacity_; }
 
  private:
   // Whole pages at a time, which keeps every chunk of a page or more aligned to one.
   void carve(size_t size, std::vector<std::byte*>& chunks) {
     const size_t run = std::max(size, kPageSize);
-    if (use_.carved + run > region_.size) fatal("the metadata region is exhausted");
-    for (size_t end = run; end > 0; end -= size) chunks.push_back(region_.begin() + use_.carved + end - size);
-    use_.carved += run;
+    if (carved_ + run > region_.size) fatal("the metadata region is exhausted");
+    for (size_t end = run; end > 0; end -= size) chunks.push_back(region_.begin() + carved_ + end - size);
+    carved_ += run;
   }
 
   const Region region_;
-  RegionUse& use_;
+  const size_t capacity_;
+  size_t& carved_;
+  std::atomic<size_t> committed_ = 0;  // The boot image's share is not counted.
   std::mutex mutex_;
   std::unordered_map<size_t, std::vector<std::byte*>> free_;
 };
 
 struct ChunkSources {
-  ChunkSource metadata{kMetadataRegion, metadata_use};
-  ChunkSource classes{kClassRegion, class_use};
+  ChunkSource metadata{kMetadataRegion, metadata_carved};
+  ChunkSource classes{kClassRegion, classes_carved};
 };
 
 }  // namespace
@@ -132,11 +130,11 @@ std::string_view MetadataArena::copy(std::string_view text) {
   return {characters, text.size()};
 }
 
-std::span<std::byte> used_metadata_region() { return {kMetadataRegion.begin(), metadata_use.carved}; }
+std::span<std::byte> used_metadata_region() { return {kMetadataRegion.begin(), metadata_carved}; }
 
-std::span<std::byte> used_class_region() { return {kClassRegion.begin(), class_use.carved}; }
+std::span<std::byte> used_class_region() { return {kClassRegion.begin(), classes_carved}; }
 
-size_t metadata_committed() { return metadata_use.committed + class_use.committed; }
+size_t metadata_committed() { return immortal<ChunkSources>().metadata.committed() + immortal<ChunkSources>().classes.committed(); }
 
 bool metadata_has_room(size_t bytes) {
   const auto& sources = immortal<ChunkSources>();
