@@ -12,6 +12,7 @@
 #include "compiler/compile_log.h"
 #include "compiler/dependencies.h"
 #include "model/method_body.h"
+#include "model/root_table.h"
 #include "runtime/safepoint.h"
 #include "runtime/services.h"
 #include "runtime/stack_walk.h"
@@ -63,8 +64,8 @@ void retire_locked(InstalledCode& code, std::string_view why) {
   log_retirement(code, why);
 }
 
-void deoptimize_on_return(const Frame& frame) {
-  auto* const pc = const_cast<uint8_t*>(frame.pc());
+void deoptimize_on_return(const uint8_t* return_address) {
+  auto* const pc = const_cast<uint8_t*>(return_address);
   const auto* stub = static_cast<const uint8_t*>(x64::entry_address(entries::kDeoptimize));
   const auto distance = static_cast<int32_t>(stub - (pc + DeoptimizationData::kExitSize));
   pc[0] = kCallOpcode;
@@ -79,12 +80,17 @@ void sweep(const gc::WorldStopped& world) {
       if (frame.code->kind != CodeKind::kCompiled) return true;
       const auto& code = *static_cast<const InstalledCode*>(frame.code->compiled);
       if (code.is_retired) running.insert(&code);
-      if (code.is_invalid) deoptimize_on_return(frame);
+      if (code.is_invalid) deoptimize_on_return(frame.pc());
       return true;
     });
   });
   std::erase_if(cache().retired, [&](InstalledCode* code) {
-    if (running.contains(code)) return false;
+    if (code->is_invalid && code->may_have_frozen_frames()) {
+      for (const auto& site : code->call_sites)
+        deoptimize_on_return(code->blob->begin() + site.return_offset);
+    }
+    if (running.contains(code) || code->may_have_frozen_frames()) return false;
+    if (code->anchor != nullptr) free_root(code->anchor);
     if (!code->is_invalid) cache().dependencies.remove(*code);
     cache().used_bytes -= code->blob->size;
     // A perf map can give an address only one name.

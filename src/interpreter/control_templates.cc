@@ -19,6 +19,13 @@ void Generator::emit_entries() {
     mov(qword[BROMO_FRAME(bcp)], r13);
     mov(dword[BROMO_FRAME(stack_depth)], abi::InterpreterFrame::kEntering);
   };
+  // A virtual thread may come back from this on another stack.
+  const auto enter_monitor = [=, this] {
+    save_entering_state();
+    call_entry(Entry::kMonitorEnter);
+    mov(rbp, qword[BROMO_FRAME(body)]);
+    start_at_first_instruction();
+  };
   Label counted;
   Label polled;
   Label locked;
@@ -49,10 +56,10 @@ void Generator::emit_entries() {
   bind(synchronized);
   test_flag(AccessFlags::kStatic);
   jump_if(Cc::kNotZero, is_static);
-  lock_method(false, save_entering_state);
+  lock_method(false, enter_monitor);
   jump(locked);
   bind(is_static);
-  lock_method(true, save_entering_state);
+  lock_method(true, enter_monitor);
   jump(locked);
 
   bind(poll_on_entry);

@@ -270,6 +270,7 @@ void Generator::emit_monitors() {
   mov(esi, eax);
   save_state();
   call_entry(Entry::kMonitorEnter);
+  restore_state();  // A virtual thread may be on another stack by now.
   next(1);
 
   Label not_on_top;

@@ -89,6 +89,18 @@ Ref of_thread() {
   return Thread::current()->*kMember;
 }
 
+Void set_current_thread(Ref /*carrier*/, Ref java_thread) {
+  Thread::current()->java_thread = java_thread;
+  return {};
+}
+
+Void set_scoped_value_cache(Ref cache) {
+  Thread::current()->scoped_value_cache = cache;
+  return {};
+}
+
+Void do_nothing() { return {}; }
+
 double square_root(double value) { return std::sqrt(value); }
 
 template <typename T>
@@ -239,7 +251,14 @@ constexpr Shortcut kSystem[] = {{"arraycopy", run<array_copy>},
                                 {"currentTimeMillis", run<kernels::current_time_millis>}};
 constexpr Shortcut kThread[] = {{"currentThread", run<of_thread<&abi::ThreadState::java_thread>>},
                                 {"currentCarrierThread", run<of_thread<&abi::ThreadState::carrier_thread>>},
-                                {"scopedValueCache", run<of_thread<&abi::ThreadState::scoped_value_cache>>}};
+                                {"scopedValueCache", run<of_thread<&abi::ThreadState::scoped_value_cache>>},
+                                {"setCurrentThread", run<set_current_thread>},
+                                {"setScopedValueCache", run<set_scoped_value_cache>}};
+constexpr Shortcut kVirtualThread[] = {{"notifyJvmtiStart", run<do_nothing>},
+                                       {"notifyJvmtiEnd", run<do_nothing>},
+                                       {"notifyJvmtiMount", run<do_nothing>},
+                                       {"notifyJvmtiUnmount", run<do_nothing>},
+                                       {"notifyJvmtiDisableSuspend", run<do_nothing>}};
 constexpr Shortcut kFloat[] = {{"floatToRawIntBits", run<same_bits<int32_t>>},
                                {"intBitsToFloat", run<same_bits<int32_t>>}};
 constexpr Shortcut kDouble[] = {{"doubleToRawLongBits", run<same_bits<int64_t>>},
@@ -301,6 +320,7 @@ constexpr ClassShortcuts kAll[] = {{"java/lang/Object", kObject},
                                    {"java/lang/Class", kClass},
                                    {"java/lang/System", kSystem},
                                    {"java/lang/Thread", kThread},
+                                   {"java/lang/VirtualThread", kVirtualThread},
                                    {"java/lang/Float", kFloat},
                                    {"java/lang/Double", kDouble},
                                    {"java/lang/Math", kMath},

@@ -66,6 +66,11 @@ struct CompiledCode {
   // The weak root slots of the objects and unloadable classes that the code names. A frame keeps them alive.
   std::vector<Ref*> weak_roots;
 
+  // The weak root slot of an object that each of its frames in a frozen continuation holds. Null until one
+  // is frozen. Such frames are on no thread's stack, and may be at any call site.
+  Ref* anchor = nullptr;
+  bool may_have_frozen_frames() const { return anchor != nullptr && *anchor; }
+
   std::vector<Scope> scopes;
   std::vector<CallSite> call_sites;       // By offset.
   std::vector<uint16_t> reference_slots;  // In words above the frame's sp.

@@ -6,8 +6,10 @@
 #include <algorithm>
 #include <span>
 
+#include "runtime/continuations.h"
 #include "runtime/exceptions.h"
 #include "runtime/monitor_queue.h"
+#include "runtime/virtual_threads.h"
 
 namespace bromo {
 namespace {
@@ -32,12 +34,26 @@ bool jni_holds(const Thread& thread, Ref object) {
   return std::find(thread.jni_locks.begin(), thread.jni_locks.end(), object) != thread.jni_locks.end();
 }
 
-// Returns whether the thread held it already.
-bool acquire(Thread& thread, Handle object) {
-  if (try_lock_object(*object)) return false;
-  if (holds_monitor(thread, *object)) return true;
-  lock_object(thread, object);
-  return false;
+// A virtual thread that is pinned, or has no memory for its frames, blocks its carrier instead.
+bool try_unmount(Thread& thread, TopFrame top, FunctionRef<Waiter*()> queue) {
+  if (!may_unmount(thread)) return false;
+  Result<Pinned> pinned = freeze(thread, top, queue);
+  if (!pinned.ok()) take_exception(thread);
+  return pinned.ok() && pinned.value() == Pinned::kNo;
+}
+
+bool unmount_to_enter(Thread& thread, Handle object) {
+  return try_unmount(thread, TopFrame::kJava, [&] {
+    set_virtual_state(thread.java_thread, VirtualState::kBlocking);
+    return queue_to_enter(thread, *object);
+  });
+}
+
+bool unmount_to_wait(Thread& thread, Handle object, int64_t timeout_millis) {
+  return try_unmount(thread, TopFrame::kWait, [&] {
+    mark_waiting(thread.java_thread, timeout_millis);
+    return queue_to_wait(thread, *object);
+  });
 }
 
 bool drop_jni_lock(Thread& thread, Ref object) {
@@ -72,7 +88,11 @@ bool holds_monitor(const Thread& thread, Ref object) {
 
 Result<void> enter_monitor(Thread& thread, Handle object) {
   if (thread.lock_top == thread.lock_capacity) return throw_stack_overflow(thread);
-  const bool recursive = acquire(thread, object);
+  const bool recursive = holds_monitor(thread, *object);
+  if (!recursive && !spin_for_lock(*object)) {
+    if (unmount_to_enter(thread, object)) return {};
+    lock_object(thread, object);
+  }
   thread.lock_stack[thread.lock_top++] = {*object, recursive ? 1U : 0U};
   return {};
 }
@@ -94,8 +114,10 @@ void release_locks(Thread& thread, uint32_t lock_base) {
 }
 
 void enter_monitor_from_jni(Thread& thread, Handle object) {
-  if (acquire(thread, object)) {
-    if (abi::LockEntry* const entry = oldest_entry(thread, *object)) entry->recursive = 1;
+  if (!holds_monitor(thread, *object)) {
+    lock_object(thread, object);
+  } else if (abi::LockEntry* const entry = oldest_entry(thread, *object)) {
+    entry->recursive = 1;
   }
   thread.jni_locks.push_back(*object);
 }
@@ -113,6 +135,7 @@ Result<void> wait_in_monitor(Thread& thread, Handle object, int64_t timeout_mill
   if (timeout_millis < 0)
     return throw_message(thread, kIllegalArgumentException, "timeout value is negative");
   if (!holds_monitor(thread, *object)) return throw_not_owner(thread);
+  if (!is_interrupted(thread) && unmount_to_wait(thread, object, timeout_millis)) return {};
   const Deadline deadline = timeout_millis == 0 ? Deadline::kNever : deadline_after_millis(timeout_millis);
   // A notification wins over an interrupt, or it would be lost.
   if (!is_interrupted(thread) && await_notification(thread, object, deadline)) return {};

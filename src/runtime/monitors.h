@@ -8,6 +8,7 @@
 namespace bromo {
 
 // The whole of monitorenter and monitorexit; generated code calls them when its fast path gives up.
+// Entering and waiting may freeze a virtual thread, so only a runtime call may do either; see freeze().
 Result<void> enter_monitor(Thread& thread, Handle object);  // StackOverflowError if the lock stack is full.
 Result<void> exit_monitor(Thread& thread, Handle object);
 

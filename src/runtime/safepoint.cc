@@ -22,6 +22,7 @@ namespace bromo {
 namespace {
 
 std::atomic<uint32_t> stopping = 0;
+uint64_t stop_count = 0;
 bool every_poll_collects = false;
 thread_local bool is_stopper = false;
 
@@ -75,6 +76,7 @@ void stop_the_world(FunctionRef<void(const gc::WorldStopped&)> operation) {
   }
   const int64_t reached = monotonic_nanos();
 
+  ++stop_count;
   operation(RuntimeHost::world_stopped());
 
   for (Thread* thread : registered_threads()) thread->stack_limit.store(resting_limit(*thread));
@@ -84,6 +86,8 @@ void stop_the_world(FunctionRef<void(const gc::WorldStopped&)> operation) {
   BROMO_LOG(kInfo, LogTag::kSafepoint, "Reaching safepoint: {} ns, At safepoint: {} ns", reached - began,
             monotonic_nanos() - reached);
 }
+
+uint64_t safepoint_count() { return stop_count; }
 
 Result<void> handle_poll(Thread& thread) {
   thread.poll();

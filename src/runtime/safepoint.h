@@ -11,6 +11,9 @@ namespace bromo {
 // It is a safepoint itself. Calls may nest.
 void stop_the_world(FunctionRef<void(const gc::WorldStopped&)> operation);
 
+// How often the world has been stopped. For running threads.
+uint64_t safepoint_count();
+
 // The slow path of a poll in Java code: waits out any safepoint, then throws if the stack has overflowed or
 // another thread has sent an exception.
 Result<void> handle_poll(Thread& thread);

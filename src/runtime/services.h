@@ -30,6 +30,10 @@ struct GeneratedCode {
   // Where the interpreter goes on, with its registers as they were, when it touches null.
   const uint8_t* interpreter_null_fault = nullptr;
 
+  // Where a continuation's oldest frame returns to, and where its newest goes once it has been frozen.
+  const uint8_t* continuation_return = nullptr;
+  const uint8_t* leave_continuation = nullptr;
+
   // A method's entry when it has no compiled code. Called for every method as its class is defined.
   const void* (*default_entry)(const Method& method) = nullptr;
 };

@@ -66,6 +66,10 @@ Result<void> check_stack_at(Thread& thread, const std::byte* sp) {
   return throw_stack_overflow(thread);
 }
 
+bool has_room_to_resume(const Thread& thread, const std::byte* sp) {
+  return reinterpret_cast<uintptr_t>(sp) > limit_at(thread, kReservedAccessLimit - 1);
+}
+
 OverflowHeadroom::OverflowHeadroom(Thread& thread) : thread_(thread) {
   thread.is_throwing_overflow = true;
   move_limit(thread, kThrowingLimit);

@@ -22,6 +22,9 @@ Result<void> check_stack(Thread& thread);
 // The same for a Java frame at `sp`.
 Result<void> check_stack_at(Thread& thread, const std::byte* sp);
 
+// Whether frames that have run before, a little higher up on another stack, may be put back down to `sp`.
+bool has_room_to_resume(const Thread& thread, const std::byte* sp);
+
 // Lets Java code go beyond the limit, to construct a StackOverflowError. Both ends are safepoints.
 class OverflowHeadroom {
  public:

@@ -7,16 +7,20 @@
 #include "runtime/services.h"
 
 namespace bromo {
-namespace {
 
-Frame frame_at(std::byte* sp) {
+Frame Frame::at(std::byte* sp) {
   Frame frame{sp, nullptr};
   frame.code = find_code(frame.pc());
   BROMO_CHECK(frame.code != nullptr && frame.code->kind != CodeKind::kStub);
   return frame;
 }
 
-}  // namespace
+bool Frame::enters_continuation() const { return pc() == generated_code.continuation_return; }
+
+bool Frame::enters_virtual_thread() const {
+  constexpr size_t kIsVirtualSlot = 2;
+  return enters_continuation() && static_cast<int32_t>(interpreted().slots()[kIsVirtualSlot]) != 0;
+}
 
 std::byte* Frame::caller_sp() const {
   const size_t size = code->kind == CodeKind::kCompiled
@@ -26,8 +30,12 @@ std::byte* Frame::caller_sp() const {
 }
 
 void for_each_frame(Thread& thread, FunctionRef<bool(const Frame&)> visit) {
-  for (std::byte* sp = thread.last_java_sp; sp != nullptr;) {
-    const Frame frame = frame_at(sp);
+  for_each_frame(StackRange::of(thread), visit);
+}
+
+void for_each_frame(const StackRange& range, FunctionRef<bool(const Frame&)> visit) {
+  for (std::byte* sp = range.top; sp != nullptr && sp != range.end;) {
+    const Frame frame = Frame::at(sp);
     if (frame.code->kind == CodeKind::kEntry) {
       sp = reinterpret_cast<abi::EntryFrame*>(sp)->previous_java_sp;
     } else {
@@ -38,18 +46,23 @@ void for_each_frame(Thread& thread, FunctionRef<bool(const Frame&)> visit) {
 }
 
 void for_each_activation(Thread& thread, FunctionRef<bool(const Activation&)> visit) {
-  uint32_t locks_below = thread.lock_top;
+  for_each_activation(StackRange::of(thread), visit);
+}
+
+void for_each_activation(const StackRange& range, FunctionRef<bool(const Activation&)> visit) {
+  auto locks_below = static_cast<uint32_t>(range.locks.size());
   const auto visit_one = [&](const Frame& frame, MethodBody& body, uint32_t bci, uint32_t lock_count) {
     lock_count = std::min(lock_count, locks_below);
     locks_below -= lock_count;
     return visit({body.method, &body, bci, frame, locks_below, lock_count});
   };
-  for_each_frame(thread, [&](const Frame& frame) {
+  for_each_frame(range, [&](const Frame& frame) {
     if (frame.code->kind == CodeKind::kCompiled) {
       return frame.code->compiled->for_each_scope(frame.pc(), [&](const SourceScope& scope) {
         return visit_one(frame, *scope.body, scope.bci, scope.lock_count);
       });
     }
+    if (frame.enters_virtual_thread()) return false;
     const abi::InterpreterFrame& state = frame.interpreted();
     const auto bci =
         frame.code->kind == CodeKind::kNative ? 0 : static_cast<uint32_t>(state.bcp - state.body->bytecode);
@@ -59,7 +72,7 @@ void for_each_activation(Thread& thread, FunctionRef<bool(const Activation&)> vi
 
 CatchPoint find_catch_point(std::byte* sp) {
   for (;;) {
-    const Frame frame = frame_at(sp);
+    const Frame frame = Frame::at(sp);
     if (frame.code->kind == CodeKind::kEntry) return {generated_code.entry_frame_catch, sp};
     if (frame.code->kind == CodeKind::kInterpreter) return {generated_code.interpreter_catch, sp};
     if (frame.code->kind == CodeKind::kCompiled) {

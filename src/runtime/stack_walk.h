@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 
 #include "abi/frames.h"
 #include "model/code_heap.h"
@@ -15,9 +16,26 @@ struct Frame {
   std::byte* sp;
   const CodeBlob* code;
 
+  static Frame at(std::byte* sp);
+
   const uint8_t*& pc() const { return reinterpret_cast<const uint8_t**>(sp)[-1]; }
   abi::InterpreterFrame& interpreted() const { return *reinterpret_cast<abi::InterpreterFrame*>(sp); }
   std::byte* caller_sp() const;
+
+  // Whether it is that of Continuation.enterSpecial(), with the continuation's frames above it.
+  bool enters_continuation() const;
+  bool enters_virtual_thread() const;
+};
+
+// Consecutive frames, with the lock stack as the newest of them sees it.
+struct StackRange {
+  std::byte* top;
+  const std::byte* end = nullptr;  // The sp of the first frame that is left out, if any is.
+  std::span<const abi::LockEntry> locks = {};
+
+  static StackRange of(const Thread& thread) {
+    return {thread.last_java_sp, nullptr, {thread.lock_stack, thread.lock_top}};
+  }
 };
 
 // A method activation as Java sees it, whether inlined or not.
@@ -31,10 +49,13 @@ struct Activation {
   uint32_t lock_count;
 };
 
-// Both go from the newest to the oldest, until `visit` returns false. The thread is the current one, or the
+// These go from the newest to the oldest, until `visit` returns false. The thread is the current one, or the
 // world is stopped. On the current thread, `visit` may reach safepoints.
 void for_each_frame(Thread& thread, FunctionRef<bool(const Frame&)> visit);
+void for_each_frame(const StackRange& range, FunctionRef<bool(const Frame&)> visit);
+// Both stop where a virtual thread's frames end and its carrier's begin.
 void for_each_activation(Thread& thread, FunctionRef<bool(const Activation&)> visit);
+void for_each_activation(const StackRange& range, FunctionRef<bool(const Activation&)> visit);
 
 struct CatchPoint {
   const uint8_t* pc;

@@ -1,6 +1,8 @@
 #include "x64/frame_assembler.h"
 
 #include "model/method_body.h"
+#include "runtime/thread.h"
+#include "support/bits.h"
 
 namespace bromo::x64 {
 namespace {
@@ -8,6 +10,8 @@ namespace {
 constexpr uint32_t kRegisterCount = abi::kArgumentRegisters.size();
 
 MethodBody* make_body(Method& method) { return &method.body(); }
+
+void wait_out_safepoint(Thread& thread) { thread.poll(); }
 
 }  // namespace
 
@@ -83,7 +87,51 @@ void FrameAssembler::pop_frame(Reg64 body) {
   lea(rsp, ptr[rsp + body * kSlotSize + kFirstSlot]);
 }
 
-void FrameAssembler::lock_method(bool is_static, const std::function<void()>& prepare_call) {
+void FrameAssembler::push_native_frame() {
+  push_frame();
+  mov(rax, qword[rbp + offsetof(MethodBody, bytecode)]);
+  mov(qword[BROMO_FRAME(bcp)], rax);
+  mov(dword[BROMO_FRAME(stack_depth)], 0);
+}
+
+void FrameAssembler::call_native(Reg64 function, size_t stack_bytes, abi::Activity activity,
+                                 const std::function<void(uint32_t)>& pass_arguments) {
+  // A collector may walk the frame as soon as the thread is safe, so the return address must be there first.
+  Label returned;
+  load_address(rax, returned);
+  mov(qword[rsp - 8], rax);
+  mov(qword[BROMO_THREAD(last_java_sp)], rsp);
+
+  const auto below = static_cast<uint32_t>(align_up(stack_bytes + sizeof(void*), 16));
+  sub(rsp, below);
+  pass_arguments(below);
+  if (activity == abi::Activity::kSafe) mov(dword[BROMO_THREAD(activity)], static_cast<uint32_t>(activity));
+  call(function);
+  bind(returned);
+  add(rsp, below);
+}
+
+void FrameAssembler::become_running() {
+  Label& running = new_label();
+  mov(eax, static_cast<uint32_t>(abi::Activity::kRunning));
+  xchg(dword[BROMO_THREAD(activity)], eax);
+  cmp(qword[BROMO_THREAD(stack_limit)], static_cast<uint32_t>(abi::kPollArmed));
+  jump_if(Cc::kEqual, defer([this, &running] {
+            mov(rdi, r15);
+            call_leaf(wait_out_safepoint);
+            jump(running);
+          }));
+  bind(running);
+}
+
+void FrameAssembler::return_from_native() {
+  pop_frame(rbp);
+  cmp(dword[BROMO_THREAD(pending_exception)], 0);
+  jump_if(Cc::kNotEqual, defer([this] { jump_to_entry(Entry::kUnwind); }));
+  ret();
+}
+
+void FrameAssembler::lock_method(bool is_static, const std::function<void()>& enter_monitor) {
   if (is_static) {
     mov(rsi, qword[rbx + offsetof(Method, holder)]);
     mov(rsi, qword[rsi + offsetof(Class, mirror)]);
@@ -92,9 +140,8 @@ void FrameAssembler::lock_method(bool is_static, const std::function<void()>& pr
     mov(esi, dword[rsp + kFirstSlot]);
   }
   Label& locked = new_label();
-  lock_object(rsi, rcx, rdx, defer([this, prepare_call, &locked] {
-                prepare_call();
-                call_entry(Entry::kMonitorEnter);
+  lock_object(rsi, rcx, rdx, defer([this, enter_monitor, &locked] {
+                enter_monitor();
                 jump(locked);
               }));
   bind(locked);

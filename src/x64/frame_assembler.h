@@ -24,14 +24,31 @@ class FrameAssembler : public MacroAssembler {
   void push_frame();
   void pop_frame(Reg64 body);  // Clobbers `body`.
 
+  // The same frame for a native method, fit for calls.
+  void push_native_frame();
+  // From that frame, calls a C function as a thread of that activity. `pass_arguments` finds rsp at the
+  // `stack_bytes` that are set aside for it, and the frame that far and some more above: it gets how far.
+  void call_native(Reg64 function, size_t stack_bytes, abi::Activity activity,
+                   const std::function<void(uint32_t frame_offset)>& pass_arguments);
+  void become_running();  // Keeps only the registers that C does.
+  // Returns rax, or throws the pending exception. The MethodBody is in rbp.
+  void return_from_native();
+
+  // A runtime call that goes back to the address at rsp.
+  template <typename Function>
+  void jump_to_runtime(Function* function) {
+    mov(rax, reinterpret_cast<uintptr_t>(function));
+    jump_to_entry(Entry::kCallRuntime);
+  }
+
   // Always moves eight slots to or from the argument registers, which is cheaper than asking how many count.
   void store_argument_registers(const RegExp& first);
   void load_argument_registers(const RegExp& first);
   // Passes all of the method's arguments. Clobbers rax.
   void pass_arguments(Reg64 first);
 
-  // Takes a synchronized method's lock. `prepare_call` makes the frame fit for a runtime call.
-  void lock_method(bool is_static, const std::function<void()>& prepare_call);
+  // Takes a synchronized method's lock. If it is contended, `enter_monitor` calls kMonitorEnter with rsi.
+  void lock_method(bool is_static, const std::function<void()>& enter_monitor);
 
   // Replaces the resolved Method with the one that a virtual or interface call selects for the class `id`.
   // On the way to `missing`, `interface` holds the interface that the class lacks.

@@ -3,9 +3,8 @@
 #include <array>
 
 #include "model/library.h"
-#include "runtime/exceptions.h"
+#include "x64/continuation_stubs.h"
 #include "x64/frame_assembler.h"
-#include "x64/runtime_calls.h"
 
 namespace bromo::x64 {
 namespace {
@@ -13,14 +12,10 @@ namespace {
 constexpr size_t kIntrinsicCount = static_cast<size_t>(HandleIntrinsic::kLinkToNative) + 1;
 
 const void* wrap_native(Method& method) {
-  const void* wrapper = native_wrapper(method);
+  const void* wrapper = continuation_stub(method);
+  if (wrapper == nullptr) wrapper = native_wrapper(method);
   method.entry.store(wrapper, std::memory_order_release);
   return wrapper;
-}
-
-void throw_no_downcalls(Thread& thread) {
-  const HandleScope scope(thread);
-  leave_pending(throw_message(thread, kInternalError, "MethodHandle.linkToNative is not implemented"));
 }
 
 // None of these has a frame, so what they throw comes from their caller.
@@ -55,8 +50,8 @@ class MethodStubs : FrameAssembler {
  private:
   void emit_intrinsic(HandleIntrinsic intrinsic) {
     if (intrinsic == HandleIntrinsic::kLinkToNative) {
-      mov(rax, reinterpret_cast<uintptr_t>(throw_no_downcalls));
-      return jump_to_entry(Entry::kCallRuntime);
+      load_last_argument();
+      return jmp(qword[object_field(rax, library::fields.native_entry_stub.offset)]);
     }
     if (intrinsic != HandleIntrinsic::kLinkToStatic) {
       test(edi, edi);
@@ -84,7 +79,7 @@ class MethodStubs : FrameAssembler {
     jump_to_method();
   }
 
-  // The MemberName comes last, so the target's own arguments are in place already.
+  // The MemberName or NativeEntryPoint comes last, so the target's own arguments are in place already.
   void load_last_argument() {
     store_argument_registers(BROMO_THREAD(extra_arguments));
     movzx(eax, byte[rbx + offsetof(Method, argument_slots)]);

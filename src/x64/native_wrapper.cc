@@ -11,7 +11,6 @@
 #include "loading/native_linking.h"
 #include "model/method_body.h"
 #include "runtime/handle.h"
-#include "support/bits.h"
 #include "x64/frame_assembler.h"
 #include "x64/method_stubs.h"
 
@@ -47,36 +46,26 @@ const void* bind_function(Thread& thread, Method& method) {
   return bind_native_method(thread, method).value_or(nullptr);
 }
 
-void wait_out_safepoint(Thread& thread) { thread.poll(); }
-
 // Across the C call, r13 holds the handle top to restore; r14 holds the function, and then its result.
 class WrapperGenerator : FrameAssembler {
  public:
   explicit WrapperGenerator(const Shape& shape) : FrameAssembler(1024), shape_(shape) {}
 
   const void* generate() {
-    push_frame();
-    mov(rax, qword[rbp + offsetof(MethodBody, bytecode)]);
-    mov(qword[BROMO_FRAME(bcp)], rax);
-    mov(dword[BROMO_FRAME(stack_depth)], 0);
+    push_native_frame();
     load_function();
-    if (shape_.is_synchronized) lock_method(shape_.is_static, [] {});
+    if (shape_.is_synchronized) lock_method(shape_.is_static, [this] { call_entry(Entry::kMonitorEnter); });
     mov(r13, qword[BROMO_THREAD(handle_top)]);
 
-    call_function();
+    call_native(r14, shape_.parameters.size() * kSlotSize, abi::Activity::kSafe,
+                [this](uint32_t frame_offset) { pass_c_arguments(rsp + frame_offset + kFirstSlot); });
     save_result();
     become_running();
 
     mov(qword[BROMO_THREAD(handle_top)], r13);
     if (shape_.is_synchronized) unlock_top(rcx, rdx);
-    cmp(dword[BROMO_THREAD(pending_exception)], 0);
-    jump_if(Cc::kNotEqual, defer([this] {
-              pop_frame(rbp);
-              jump_to_entry(Entry::kUnwind);
-            }));
     load_result();
-    pop_frame(rbp);
-    ret();
+    return_from_native();
     return install(CodeKind::kNative, "native wrapper");
   }
 
@@ -94,24 +83,6 @@ class WrapperGenerator : FrameAssembler {
               jump(bound);
             }));
     bind(bound);
-  }
-
-  void call_function() {
-    // A collector may walk the frame as soon as the thread is safe, so the return address must be there
-    // first.
-    Label returned;
-    load_address(rax, returned);
-    mov(qword[rsp - 8], rax);
-    mov(qword[BROMO_THREAD(last_java_sp)], rsp);
-
-    // Room for that address, and for as many arguments as could go on the stack.
-    const auto below = static_cast<uint32_t>(align_up((shape_.parameters.size() + 1) * kSlotSize, 16));
-    sub(rsp, below);
-    pass_c_arguments(rsp + below + kFirstSlot);
-    mov(dword[BROMO_THREAD(activity)], static_cast<uint32_t>(abi::Activity::kSafe));
-    call(r14);
-    bind(returned);
-    add(rsp, below);
   }
 
   void pass_c_arguments(RegExp slot) {
@@ -166,26 +137,16 @@ class WrapperGenerator : FrameAssembler {
     }
   }
 
-  void become_running() {
-    Label& running = new_label();
-    mov(eax, static_cast<uint32_t>(abi::Activity::kRunning));
-    xchg(dword[BROMO_THREAD(activity)], eax);
-    cmp(qword[BROMO_THREAD(stack_limit)], static_cast<uint32_t>(abi::kPollArmed));
-    jump_if(Cc::kEqual, defer([this, &running] {
-              mov(rdi, r15);
-              call_leaf(wait_out_safepoint);
-              jump(running);
-            }));
-    bind(running);
-  }
-
-  // A jobject's slot has been given up by now, but nothing has run that could reuse it.
+  // A jobject's slot has been given up by now, but nothing has run that could reuse it. A function that
+  // has thrown may return anything.
   void load_result() {
     mov(rax, r14);
     if (shape_.result == ValueType::kReference) {
       Label is_null;
       test(rax, rax);
       jump_if(Cc::kZero, is_null, Reach::kShort);
+      cmp(dword[BROMO_THREAD(pending_exception)], 0);
+      jump_if(Cc::kNotEqual, is_null, Reach::kShort);
       mov(eax, dword[rax]);
       bind(is_null);
     }

@@ -19,8 +19,7 @@ class EntryStubs : FrameAssembler {
  public:
   void add_runtime_entry(Entry entry, const void* function) {
     begin(entry);
-    mov(rax, reinterpret_cast<uintptr_t>(function));
-    jump_to_entry(Entry::kCallRuntime);
+    jump_to_runtime(function);
   }
 
   void add_runtime_call_and_unwinding() {

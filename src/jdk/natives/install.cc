@@ -3,6 +3,7 @@
 #include <span>
 #include <string_view>
 
+#include "jdk/foreign/natives.h"
 #include "jdk/invoke/natives.h"
 #include "jdk/jni/function_table.h"
 #include "jdk/natives/tables.h"
@@ -30,7 +31,7 @@ const void* find_native(const Method& method) {
   const std::string_view name = method.name();
   for (const std::span<const VmNative> table :
        {object_natives(), unsafe_natives(), unsafe_memory_natives(), method_handle_natives(), perf_natives(),
-        std::span<const VmNative>(kVectorNatives)}) {
+        linker_natives(), arena_natives(), std::span<const VmNative>(kVectorNatives)}) {
     for (const VmNative& candidate : table) {
       if (candidate.holder != method.holder->name) continue;
       if (name == "registerNatives") return reinterpret_cast<const void*>(register_nothing);

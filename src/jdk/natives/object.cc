@@ -18,8 +18,9 @@ Result<void> notify_every(Thread& thread, Handle object) { return notify_all(thr
 
 constexpr std::string_view kObject = "java/lang/Object";
 constexpr VmNative kNatives[] = {
-    native<hash_code>(kObject, "hashCode"),     native<clone_object>(kObject, "clone"),
-    native<wait_in_monitor>(kObject, "wait0"),  native<notify_any>(kObject, "notify"),
+    native<hash_code>(kObject, "hashCode"),
+    native<clone_object>(kObject, "clone"),
+    native<notify_any>(kObject, "notify"),
     native<notify_every>(kObject, "notifyAll"),
 };
 

@@ -114,7 +114,6 @@ JVM_EXPORT jboolean JVM_IsContainerized() {
 
 JVM_EXPORT jboolean JVM_IsPreviewEnabled() { return vm_options().enable_preview; }
 JVM_EXPORT jboolean JVM_IsStaticallyLinked() { return JNI_FALSE; }
-JVM_EXPORT jboolean JVM_IsForeignLinkerSupported() { return JNI_FALSE; }
 JVM_EXPORT jboolean JVM_PrintWarningAtDynamicAgentLoad() { return JNI_TRUE; }
 
 // The library's hooks for class data sharing. It is told that no archive is in use or being written, so

@@ -103,16 +103,4 @@ JVM_EXPORT void JVM_SetScopedValueCache(JNIEnv* env, jclass /*type*/, Handle cac
 // Passing the object to a native method is all that it takes.
 JVM_EXPORT void JVM_EnsureMaterializedForStackWalk_func(JNIEnv* /*env*/, jobject /*object*/) {}
 
-// Without continuations, the library gives each virtual thread a platform thread and calls none of the rest.
-JVM_EXPORT jboolean JVM_IsContinuationsSupported() { return JNI_FALSE; }
-
-BROMO_UNSUPPORTED(JVM_RegisterContinuationMethods)
-BROMO_UNSUPPORTED(JVM_TakeVirtualThreadListToUnblock)
-BROMO_UNSUPPORTED(JVM_VirtualThreadDisableSuspend)
-BROMO_UNSUPPORTED(JVM_VirtualThreadEnd)
-BROMO_UNSUPPORTED(JVM_VirtualThreadMount)
-BROMO_UNSUPPORTED(JVM_VirtualThreadPinnedEvent)
-BROMO_UNSUPPORTED(JVM_VirtualThreadStart)
-BROMO_UNSUPPORTED(JVM_VirtualThreadUnmount)
-
 }  // namespace bromo

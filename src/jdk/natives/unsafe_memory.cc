@@ -1,21 +1,15 @@
 // Unsafe's accesses. A place is an offset in an object or, with a null base, an address.
 
-#include <sched.h>
-
 #include <algorithm>
 #include <atomic>
 #include <cstdlib>
 #include <cstring>
-#include <vector>
 
 #include "heap/access.h"
 #include "jdk/natives/tables.h"
 #include "model/library.h"
 #include "runtime/exceptions.h"
 #include "runtime/faults.h"
-#include "runtime/safepoint.h"
-#include "runtime/stack_walk.h"
-#include "runtime/threads.h"
 
 namespace bromo {
 namespace {
@@ -131,38 +125,6 @@ Result<Ref> uncompressed_object(Thread& thread) {
   return throw_unsupported(thread, "Unsafe.getUncompressedObject");
 }
 
-bool is_in_scoped_access(Thread& thread) {
-  constexpr int kDeepestScopedFrame = 10;
-  int depth = 0;
-  bool found = false;
-  for_each_activation(thread, [&](const Activation& activation) {
-    found = activation.method->is_scoped;
-    return !found && ++depth < kDeepestScopedFrame;
-  });
-  return found;
-}
-
-// A shared arena is marked closed by now, and its memory is freed when this returns. A @Scoped method checks
-// the mark and then makes one short access, so a thread that has since been seen outside all of them is safe.
-// The compiler must not carry such a check across a safepoint.
-void close_scope(Thread& thread) {
-  std::vector<Thread*> suspects;
-  stop_the_world([&](const gc::WorldStopped& world) {
-    for_each_thread(world, [&](Thread& other) {
-      if (&other != &thread && is_in_scoped_access(other)) suspects.push_back(&other);
-    });
-  });
-  while (!suspects.empty()) {
-    {
-      const SafeScope safe(thread);
-      sched_yield();
-    }
-    stop_the_world([&](const gc::WorldStopped& /*world*/) {
-      std::erase_if(suspects, [](Thread* other) { return !is_in_scoped_access(*other); });
-    });
-  }
-}
-
 constexpr std::string_view kUnsafe = "jdk/internal/misc/Unsafe";
 
 #define BROMO_ACCESSES(Name, Type, loader)                                               \
@@ -200,7 +162,6 @@ constexpr VmNative kNatives[] = {
     native<write_back>(kUnsafe, "writebackPreSync0"),
     native<write_back>(kUnsafe, "writebackPostSync0"),
     native<uncompressed_object>(kUnsafe, "getUncompressedObject"),
-    native<close_scope>("jdk/internal/misc/ScopedMemoryAccess", "closeScope0"),
 };
 
 #undef BROMO_ACCESSES

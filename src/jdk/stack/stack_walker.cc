@@ -9,6 +9,7 @@
 #include "jdk/stack/stack_trace.h"
 #include "loading/library_objects.h"
 #include "loading/loader.h"
+#include "runtime/continuations.h"
 #include "runtime/fields.h"
 #include "runtime/java_calls.h"
 #include "runtime/strings.h"
@@ -25,9 +26,22 @@ constexpr jint kLiveFrames = 0x100;
 
 class StackWalk {
  public:
-  // Begins below the frames of StackWalker and of `traverser`, its AbstractStackWalker.
-  StackWalk(Thread& thread, jint mode, const Class& traverser)
-      : thread_(thread), mode_(mode), traverser_(traverser), top_(thread.last_java_sp) {}
+  // Begins below the frames of StackWalker and of `traverser`, its AbstractStackWalker. Ends with the
+  // innermost continuation of `scope`, unless that is null.
+  StackWalk(Thread& thread, jint mode, const Class& traverser, Handle scope)
+      : thread_(thread), mode_(mode), traverser_(traverser), top_(thread.last_java_sp), scope_(scope) {}
+
+  // Walks the frames of a suspended continuation instead, which must outlast the walk.
+  void switch_to(Ref continuation) {
+    points_.clear();
+    next_ = 0;
+    reached_bottom_ = true;
+    const FrozenStack frozen(continuation);
+    for_each_activation(frozen.range(), [&](const Activation& activation) {
+      add(activation);
+      return true;
+    });
+  }
 
   // Describes the next frames in the objects that `frames` holds from `start` to `end`. Returns how many.
   Result<jint> fill(Handle frames, jint start, jint end) {
@@ -47,16 +61,23 @@ class StackWalk {
                                           : type.name == "java/lang/StackWalker";
   }
 
+  void add(const Activation& activation) {
+    if ((mode_ & kShowHiddenFrames) != 0 || !is_hidden_in_traces(*activation.method)) {
+      points_.push_back(TracePoint::of(activation));
+    }
+  }
+
   // Each call walks from the top again. The limit doubles, so the total stays linear.
   void gather(size_t limit) {
     points_.clear();
     bool has_begun = false;
     for_each_activation(thread_, [&](const Activation& activation) {
-      const Method& method = *activation.method;
-      has_begun = has_begun || (activation.frame.sp >= top_ && !is_machinery(*method.holder));
-      if (has_begun && ((mode_ & kShowHiddenFrames) != 0 || !is_hidden_in_traces(method))) {
-        points_.push_back(TracePoint::of(activation));
+      const Frame& frame = activation.frame;
+      if (frame.enters_continuation() && get(continuation_of(frame), fields.continuation_scope) == *scope_) {
+        return false;
       }
+      has_begun = has_begun || (frame.sp >= top_ && !is_machinery(*activation.method->holder));
+      if (has_begun) add(activation);
       return points_.size() < limit;
     });
     reached_bottom_ = points_.size() < limit;
@@ -79,6 +100,7 @@ class StackWalk {
   const jint mode_;
   const Class& traverser_;
   const std::byte* const top_;
+  const Handle scope_;
   std::vector<TracePoint> points_;
   size_t next_ = 0;
   bool reached_bottom_ = false;
@@ -91,15 +113,15 @@ Method& method_of_frame(Handle frame) {
 }  // namespace
 
 // The library never asks to skip frames. The walk's address is the anchor that it hands back for more.
-JVM_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, Handle traverser, jint mode, jint skipped, Handle /*scope*/,
+JVM_EXPORT jobject JVM_CallStackWalk(JNIEnv* env, Handle traverser, jint mode, jint skipped, Handle scope,
                                      Handle continuation, jint buffer_size, jint start, Handle frames) {
   return enter(env, [&](Thread& thread) -> Result<Handle> {
     if ((mode & kLiveFrames) != 0) return throw_unsupported(thread, "LiveStackFrame");
-    if (continuation) return throw_unsupported(thread, "Continuation.stackWalker");
 
     Class* walker_class =
         TRY(load_class(thread, boot_loader(), "java/lang/StackStreamFactory$AbstractStackWalker"));
-    StackWalk walk(thread, mode, class_of(*traverser));
+    StackWalk walk(thread, mode, class_of(*traverser), scope);
+    if (continuation) walk.switch_to(*continuation);
     const jint count = TRY(walk.fill(frames, start, buffer_size));
     const JavaValue result = TRY(
         call_virtual(thread, *walker_class, "doStackWalk", "(JIIII)Ljava/lang/Object;",
@@ -113,10 +135,9 @@ JVM_EXPORT jint JVM_MoreStackWalk(JNIEnv* env, Handle /*traverser*/, jint /*mode
   return enter(env, [&](Thread& /*thread*/) { return walk->fill(frames, start, buffer_size); });
 }
 
-JVM_EXPORT void JVM_SetStackWalkContinuation(JNIEnv* env) {
-  enter(env, [](Thread& thread) -> Result<void> {
-    return throw_unsupported(thread, "JVM_SetStackWalkContinuation");
-  });
+JVM_EXPORT void JVM_SetStackWalkContinuation(JNIEnv* env, Handle /*traverser*/, StackWalk* walk,
+                                             Handle /*frames*/, Handle continuation) {
+  enter(env, [&](Thread& /*thread*/) { walk->switch_to(*continuation); });
 }
 
 JVM_EXPORT void JVM_ExpandStackFrameInfo(JNIEnv* env, Handle frame) {

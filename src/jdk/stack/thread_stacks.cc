@@ -69,6 +69,10 @@ JVM_EXPORT jobject JVM_CreateThreadSnapshot(JNIEnv* env, Handle java_thread) {
     Class* type = TRY(load_class(thread, boot_loader(), "jdk/internal/vm/ThreadSnapshot"));
     const Handle snapshot = TRY(new_blank_instance(thread, *type));
     set(*snapshot, library_field<Ref>(*type, "name"), get(*java_thread, fields.thread_name));
+    if (is_instance_of(*java_thread, *library::classes.virtual_thread)) {
+      set(*snapshot, library_field<Ref>(*type, "carrierThread"),
+          get(*java_thread, fields.virtual_thread_carrier));
+    }
     set(*snapshot, library_field<ThreadStatus>(*type, "threadStatus"), taken->status);
     set(*snapshot, library_field<Blocker>(*type, "blockerTypeOrdinal"), taken->blocker);
     set(*snapshot, library_field<Ref>(*type, "blockerObject"), *taken->blocked_on);
