@@ -42,11 +42,13 @@ uint32_t permission_for(Opcode invoke) {
   }
 }
 
-// Whether invokespecial selects the very method that it resolves.
-bool selects_itself(const Class& accessor, const Class& named, const Method& method) {
-  if (method.flags.is_abstract()) return false;
-  if (method.is_constructor() || method.flags.is_private()) return method.holder == &named;
-  return &named == accessor.super && !method.holder->is_interface();
+// What invokespecial runs for a method so resolved, in the plain cases.
+Method* plain_special_target(const Class& accessor, const Class& named, Method& method) {
+  if (method.is_constructor() || &named == &accessor) return method.holder == &named ? &method : nullptr;
+  if (named.is_interface() || accessor.is_interface() || !accessor.is_subtype_of(named)) return nullptr;
+  Method* selected = lookup_method(*accessor.super, method.name(), method.descriptor());
+  return selected != nullptr && !selected->holder->is_interface() && !selected->flags.is_static() ? selected
+                                                                                                  : nullptr;
 }
 
 }  // namespace
@@ -152,14 +154,16 @@ std::optional<KnownCall> VmView::call_of(const MethodBody& body, const classfile
   }
   Method* method = lookup_method(*named, reference.name, reference.descriptor);
   if (method == nullptr || method->flags.is_static() != is_static || method->is_signature_polymorphic() ||
-      !method->holder->is_linked() ||
-      (opcode == Opcode::kInvokespecial && !selects_itself(accessor, *named, *method)) ||
-      (opcode == Opcode::kInvokevirtual && method->holder->is_interface())) {
+      !method->holder->is_linked() || (opcode == Opcode::kInvokevirtual && method->holder->is_interface())) {
     return std::nullopt;
   }
-  // A static call that has been linked lacks its bit while the holder is being initialised.
-  bool was_linked = is_static && entry.is_resolved() && &entry.as<Method>() == method;
+  // A linked call lacks its bit while a static method's holder is being initialised, or if another is
+  // selected.
+  bool was_linked = entry.is_resolved() && &entry.as<Method>() == method;
   if (!was_linked && !plainly_links(accessor, *named, *method->holder, method->flags)) return std::nullopt;
+  if (opcode == Opcode::kInvokespecial) method = plain_special_target(accessor, *named, *method);
+  if (method == nullptr || (opcode == Opcode::kInvokespecial && method->flags.is_abstract()))
+    return std::nullopt;
   return KnownCall{method, named, nullptr};
 }
 

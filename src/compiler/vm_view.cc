@@ -53,19 +53,16 @@ bool is_constant(const Field& field) {
 // Before version 53, any method of a class may write its final fields.
 bool has_strict_finals(const Class& klass) { return klass.file->major_version() >= 53; }
 
-bool is_written_outside_initializer(const Field& field) {
-  if (has_strict_finals(*field.holder)) return false;
-  const classfile::ClassFile& file = *field.holder->file;
-  for (const Method& method : field.holder->methods) {
+std::vector<std::string_view> statics_written_outside_initializer(const Class& klass) {
+  std::vector<std::string_view> names;
+  for (const Method& method : klass.methods) {
     if (method.is_class_initializer()) continue;
     for (classfile::Instruction instruction : classfile::Instructions(method.info->code().bytecode)) {
-      if (instruction.opcode() == classfile::Opcode::kPutstatic &&
-          file.member_ref(instruction.constant_index()).name == field.name()) {
-        return true;
-      }
+      if (instruction.opcode() != classfile::Opcode::kPutstatic) continue;
+      names.push_back(klass.file->member_ref(instruction.constant_index()).name);
     }
   }
-  return false;
+  return names;
 }
 
 }  // namespace
@@ -210,6 +207,14 @@ KnownValue VmView::trust(const KnownObject& object, uint32_t offset, KnownValue 
           .value = value.object,
           .bits = value.bits});
   return value;
+}
+
+bool VmView::is_written_outside_initializer(const Field& field) {
+  if (has_strict_finals(*field.holder)) return false;
+  auto [found, is_new] = loose_statics_.try_emplace(field.holder);
+  std::vector<std::string_view>& names = found->second;
+  if (is_new) names = statics_written_outside_initializer(*field.holder);
+  return std::find(names.begin(), names.end(), field.name()) != names.end();
 }
 
 std::optional<KnownValue> VmView::constant_field(const KnownObject& object, const Field& field) {

@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "classfile/bytecodes.h"
@@ -90,12 +91,14 @@ class VmView {
   KnownValue read(const KnownObject& object, uint32_t offset, ValueType type);
   KnownValue trust(const KnownObject& object, uint32_t offset, KnownValue value);
   Method* method_of_member(Ref member_name);
+  bool is_written_outside_initializer(const Field& field);
   void assume(const Assumption& assumption);
 
   Thread& thread_;
   std::vector<Assumption> assumptions_;
   std::vector<Class*> unloadable_classes_;
   std::deque<KnownObject> objects_;
+  std::unordered_map<const Class*, std::vector<std::string_view>> loose_statics_;
 };
 
 // Whether a final instance field is written only by its class's constructors.

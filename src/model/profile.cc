@@ -27,9 +27,7 @@ uint32_t counters_for(const Instruction& instruction) {
   return instruction.info().control == Control::kBranch ? 2 : 0;
 }
 
-uint32_t trap_bit(uint32_t bci, TrapReason reason) {
-  return (bci + static_cast<uint32_t>(reason) * 149) % 512;
-}
+uint16_t bit_of(TrapReason reason) { return 1U << static_cast<int>(reason); }
 
 }  // namespace
 
@@ -57,6 +55,7 @@ Profile* Profile::ensure(Method* method) {
   }
   size_t size = sizeof(Profile) + (site_count + 1) * sizeof(Site) + counter_count * sizeof(uint32_t);
   auto* profile = new (method->holder->arena->allocate(size)) Profile;
+  profile->method_ = method;
   profile->site_count_ = site_count;
   Site* site = profile->sites();
   for (Instruction instruction : Instructions(body.code.bytecode)) {
@@ -83,15 +82,20 @@ void Profile::forget_classes(FunctionRef<bool(uint32_t class_id)> is_dead) {
 }
 
 void Profile::record_trap(uint32_t bci, TrapReason reason) {
-  uint32_t bit = trap_bit(bci, reason);
-  traps_[bit / 64].fetch_or(uint64_t{1} << bit % 64, std::memory_order_relaxed);
+  if (traps_ == nullptr) {
+    uint16_t* none = nullptr;
+    size_t length = method_->body().code.bytecode.size();
+    traps_.compare_exchange_strong(none, method_->holder->arena->make_array<uint16_t>(length).data());
+  }
+  bool is_repeated = reason == TrapReason::kUnresolved && has_trapped(bci, reason);
+  std::atomic_ref(traps_.load()[bci]).fetch_or(bit_of(is_repeated ? TrapReason::kInterpret : reason));
   uint8_t& count = trap_counts_[static_cast<int>(reason)];
   if (count < UINT8_MAX) ++count;
 }
 
 bool Profile::has_trapped(uint32_t bci, TrapReason reason) const {
-  uint32_t bit = trap_bit(bci, reason);
-  return trap_count(reason) != 0 && (traps_[bit / 64].load(std::memory_order_relaxed) >> bit % 64 & 1) != 0;
+  uint16_t* traps = traps_.load();
+  return traps != nullptr && (std::atomic_ref(traps[bci]).load() & bit_of(reason)) != 0;
 }
 
 std::span<uint32_t> Profile::counters_at(uint32_t bci) {

@@ -75,6 +75,7 @@ class Profile {
   // Empties the rows of type profiles that name classes about to be unloaded.
   void forget_classes(FunctionRef<bool(uint32_t class_id)> is_dead);
 
+  // A site that is still unresolved when it traps again counts as kInterpret.
   void record_trap(uint32_t bci, TrapReason reason);
   bool has_trapped(uint32_t bci, TrapReason reason) const;
   // Over all of the method's sites. It saturates.
@@ -106,8 +107,8 @@ class Profile {
 
   uint32_t site_count_ = 0;
   uint8_t trap_counts_[static_cast<int>(TrapReason::kInterpret) + 1] = {};
-  // A Bloom filter over (bci, reason). A false positive only costs a speculation.
-  std::atomic<uint64_t> traps_[8] = {};
+  Method* method_ = nullptr;
+  std::atomic<uint16_t*> traps_ = nullptr;  // From the first trap on: a set of reasons for each bci.
 };
 
 }  // namespace bromo

@@ -149,7 +149,6 @@ void MethodBuilder::invoke_directly(Method& target, Arguments arguments, Outcome
   }
   if (refusal != nullptr) return emit_.finish(outcomes, call(target, Dispatch::kDirect, arguments));
 
-  compilation_.inlined_bytecodes += target.body().code.bytecode.size();
   MethodBuilder callee(compilation_, target, compilation_.plan_for(target), this, frequency);
   callee.build_inlined(arguments);
   outcomes.insert(outcomes.end(), callee.returns_.begin(), callee.returns_.end());

@@ -81,13 +81,10 @@ void MethodBuilder::deoptimize(TrapReason reason, FrameState* state) {
   emit_.end(exit);
 }
 
-// A site that the interpreter has already been sent to, and could not link, is its for good.
+// A site that the interpreter has twice been sent to, and could not link, is its for good.
 void MethodBuilder::leave_unresolved() {
-  constexpr uint32_t kMaxUnresolvedTraps = 100;
-  bool is_hopeless = has_trapped(TrapReason::kUnresolved) &&
-                     (body_.constants->failures != nullptr ||
-                      profile_->trap_count(TrapReason::kUnresolved) > kMaxUnresolvedTraps);
-  deoptimize(is_hopeless ? TrapReason::kInterpret : TrapReason::kUnresolved, state_before());
+  deoptimize(has_trapped(TrapReason::kInterpret) ? TrapReason::kInterpret : TrapReason::kUnresolved,
+             state_before());
 }
 
 void MethodBuilder::guard(Comparison comparison, TrapReason reason) {

@@ -13,6 +13,7 @@ constexpr size_t kQuickSize = 24;
 constexpr int kQuickDepth = 3;
 
 // Calls for each entry into the compiled code.
+constexpr float kLoopFrequency = 20;
 constexpr float kHotFrequency = 0.2f;
 constexpr float kColdFrequency = 0.005f;
 
@@ -28,6 +29,8 @@ constexpr int kMaxNesting = 80;
 constexpr uint32_t kMaxCalleeSlots = 256;
 
 bool uses_locks(const classfile::Code& code) {
+  auto opcode = static_cast<uint8_t>(classfile::Opcode::kMonitorenter);
+  if (std::find(code.bytecode.begin(), code.bytecode.end(), opcode) == code.bytecode.end()) return false;
   for (classfile::Instruction instruction : classfile::Instructions(code.bytecode)) {
     if (instruction.opcode() == classfile::Opcode::kMonitorenter) return true;
   }
@@ -78,7 +81,10 @@ const char* MethodBuilder::reason_not_to_inline(Method& target, Arguments argume
       if (size > static_cast<size_t>(is_hot ? options.freq_inline_size : options.max_inline_size))
         return "too large";
       if (frequency < kColdFrequency) return "cold";
-      if (graph_.node_count() > (is_hot ? kFullGraph : kRoomyGraph)) return "the graph is full";
+      if (graph_.node_count() > (frequency >= kLoopFrequency ? 2 * kFullGraph
+                                 : is_hot                    ? kFullGraph
+                                                             : kRoomyGraph))
+        return "the graph is full";
       const Profile* profile = Profile::of(&target);
       bool is_profiled = profile != nullptr && profile->entry_count != 0;
       if (!is_profiled && size > static_cast<size_t>(options.max_inline_size)) return "no profile";

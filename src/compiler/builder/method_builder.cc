@@ -12,6 +12,7 @@ namespace {
 // They bound a compilation's time and memory.
 constexpr uint32_t kMaxNodes = 120'000;
 constexpr uint32_t kMaxFrameSlots = 1'000;
+constexpr size_t kMaxCopiedSlots = 4'000'000;
 // A method that keeps being recompiled stops betting on what profiles have not seen.
 constexpr uint32_t kMaxSpeculativeCompilations = 10;
 
@@ -92,7 +93,7 @@ void MethodBuilder::build_root() {
       slot += slot_count(type);
     };
     if (!method_.flags.is_static()) {
-      RefType receiver = method_.holder->is_interface() ? RefType{} : instance_of(method_.holder);
+      RefType receiver = instance_of(method_.holder);
       receiver.non_null = true;
       add_parameter(Type::kRef, receiver);
     }
@@ -162,7 +163,6 @@ void MethodBuilder::build_blocks() {
     Arrivals& arrivals = arrivals_[i];
     if (arrivals.edges == nullptr && !emit_.is_reachable()) continue;
     vm_.poll();
-    if (graph_.node_count() > kMaxNodes) bail_out("it is too large");
     visit_ = &plan_.visits()[i];
     const classfile::BasicBlock& block = current_block();
     if (arrivals.edges != nullptr) merge(arrivals.edges, plan_.liveness().live_at(block.start));
@@ -178,6 +178,8 @@ void MethodBuilder::build_blocks() {
 
 void MethodBuilder::build_block(const classfile::BasicBlock& block) {
   for (classfile::Instruction instruction : plan_.blocks().instructions(block)) {
+    if (graph_.node_count() > kMaxNodes || compilation_.copied_slots > kMaxCopiedSlots)
+      bail_out("it is too large");
     if (!emit_.is_reachable()) return;
     bci_ = instruction.bci();
     top_before_ = top_;
@@ -234,6 +236,7 @@ void MethodBuilder::flow_to(uint32_t bci) {
 
 void MethodBuilder::add_edge(Edge*& edges) {
   if (!emit_.is_reachable()) return;
+  compilation_.copied_slots += top_;
   std::span<Node*> values = graph_.make_array<Node*>(top_);
   std::copy_n(values_.begin(), top_, values.begin());
   edges = graph_.make<Edge>(emit_.leave(), values, locks_, edges);
@@ -275,6 +278,7 @@ void MethodBuilder::merge(Edge* edges, const classfile::SlotSet& live) {
 
 FrameState* MethodBuilder::make_state(uint32_t bci, uint32_t top) {
   uint16_t locals = body_.code.max_locals;
+  compilation_.copied_slots += top;
   std::span<Node*> values = graph_.make_array<Node*>(top);
   plan_.liveness().live_at(bci).for_each([&](uint32_t local) { values[local] = values_[local]; });
   std::copy(values_.begin() + locals, values_.begin() + top, values.begin() + locals);

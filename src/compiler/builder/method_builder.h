@@ -30,7 +30,7 @@ struct Compilation {
   VmView& vm;
   Emitter emit;
   bool trusts_profiles = false;
-  uint32_t inlined_bytecodes = 0;
+  size_t copied_slots = 0;  // Into frame states and edges.
   std::optional<Bailout> bailout;
   std::unordered_map<const Method*, std::unique_ptr<FlowPlan>> plans;
   std::vector<const Field*> aliased_fields;

@@ -37,8 +37,7 @@ void MethodBuilder::ensure_initialized(Class& klass) {
   }
   if (!klass.is_linked() || (!compilation_.is_quick() && klass.state == ClassState::kLinked &&
                              !has_trapped(TrapReason::kUnresolved))) {
-    return deoptimize(has_trapped(TrapReason::kUnresolved) ? TrapReason::kInterpret : TrapReason::kUnresolved,
-                      state_before());
+    return leave_unresolved();
   }
   Node* id = graph_.class_constant(&klass);
   Node* state = emit_.load(id, nullptr, {offsetof(Class, state), Alias::kAny, Width::kUint8, 0});
