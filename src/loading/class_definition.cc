@@ -213,7 +213,9 @@ class Definer {
     type.constants = group.make<ConstantPool>();
     type.constants->holder = &type;
     type.constants->file = file;
-    type.constants->entries = group.make_array<ConstantEntry>(file->constant_count()).data();
+    // Many classes are loaded only to be verified against or looked at.
+    type.constants->entries =
+        static_cast<ConstantEntry*>(group.allocate_sparse(file->constant_count() * sizeof(ConstantEntry)));
 
     lay_out_instance(type, is_loading_library() ? adapt_library_class(type) : std::vector<ValueType>());
     make_methods(type, plan);

@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstring>
 #include <mutex>
+#include <set>
 
 #include "classfile/class_file.h"
 #include "loading/linking.h"
@@ -11,6 +12,7 @@
 #include "runtime/fields.h"
 #include "runtime/java_calls.h"
 #include "runtime/services.h"
+#include "runtime/stack_limits.h"
 #include "runtime/strings.h"
 #include "support/immortal.h"
 #include "support/log.h"
@@ -63,9 +65,13 @@ Result<void> set_constant_value(Thread& thread, const Field& field, Handle mirro
   return {};
 }
 
-Result<void> initialize_default_holders(Thread& thread, const Class& type) {
+// Without `visited`, a lattice of interfaces would take exponential time.
+Result<void> initialize_default_holders(Thread& thread, const Class& type, std::set<const Class*>& visited) {
   for (Class* interface : type.interfaces) {
-    TRY(initialize_default_holders(thread, *interface));
+    if (!interface->interfaces.empty() && visited.insert(interface).second) {
+      TRY(check_stack(thread));
+      TRY(initialize_default_holders(thread, *interface, visited));
+    }
     if (interface->has_default_methods) TRY(initialize_class(thread, *interface));
   }
   return {};
@@ -77,8 +83,10 @@ Result<void> prepare_and_initialize_supertypes(Thread& thread, Class& type, Hand
       TRY(set_constant_value(thread, field, mirror));
   }
   if (type.is_interface() || type.super == nullptr) return {};
+  if (!type.super->is_initialized()) TRY(check_stack(thread));
   TRY(initialize_class(thread, *type.super));
-  return initialize_default_holders(thread, type);
+  std::set<const Class*> visited;
+  return initialize_default_holders(thread, type, visited);
 }
 
 Result<void> run_initializer(Thread& thread, Class& type) {

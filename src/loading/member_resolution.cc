@@ -1,6 +1,8 @@
 // Fields and methods by name: JVMS 5.4.3.2 to 5.4.3.4.
 
 #include <algorithm>
+#include <set>
+#include <vector>
 
 #include "classfile/descriptor.h"
 #include "loading/access.h"
@@ -73,10 +75,17 @@ Method* choose_from_interfaces(const Class& named, std::string_view name, std::s
 }  // namespace
 
 Field* lookup_field(Class& named, std::string_view name, std::string_view descriptor) {
+  std::vector<Class*> waiting;
+  std::set<const Class*> searched;  // Else a lattice of interfaces would take exponential time.
   for (Class* holder = &named; holder != nullptr; holder = holder->super) {
     if (Field* const field = holder->find_field(name, descriptor)) return field;
-    for (Class* interface : holder->interfaces) {
-      if (Field* const field = lookup_field(*interface, name, descriptor)) return field;
+    waiting.assign(holder->interfaces.rbegin(), holder->interfaces.rend());
+    while (!waiting.empty()) {
+      Class* const interface = waiting.back();
+      waiting.pop_back();
+      if (Field* const field = interface->find_field(name, descriptor)) return field;
+      if (!interface->interfaces.empty() && searched.insert(interface).second)
+        waiting.insert(waiting.end(), interface->interfaces.rbegin(), interface->interfaces.rend());
     }
   }
   return nullptr;

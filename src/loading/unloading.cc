@@ -22,7 +22,7 @@ BROMO_IMAGE_STATE std::atomic<uint64_t> loaded_count = 0;
 std::atomic<uint64_t> unloaded_count = 0;
 
 // Unloadable metadata: what survived the last collection, and what has been asked for since.
-size_t surviving_bytes = 0;
+std::atomic<size_t> surviving_bytes = 0;
 std::atomic<size_t> fresh_bytes = 0;
 
 bool fits(size_t bytes) {
@@ -41,8 +41,8 @@ void forget_class(Class& type) {
 
 Result<void> make_room_for_metadata(Thread& thread, size_t bytes, bool unloadable) {
   bytes *= kBytesPerFileByte;
-  if (unloadable && (fresh_bytes += bytes) > std::max(vm_options().metaspace_size, surviving_bytes)) {
-    fresh_bytes = 0;
+  if (unloadable && (fresh_bytes += bytes) > std::max(vm_options().metaspace_size, surviving_bytes.load())) {
+    surviving_bytes += fresh_bytes.exchange(0);  // Corrected below, if the collection frees anything.
     gc::collect(gc::Cause::kMetadataThreshold);
   }
   for (const gc::Cause cause : {gc::Cause::kMetadataThreshold, gc::Cause::kMetadataExhausted}) {

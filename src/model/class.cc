@@ -6,19 +6,6 @@
 #include "model/method.h"
 
 namespace bromo {
-namespace {
-
-template <typename Member, typename Info>
-Member* find_member(std::span<Member> members, std::span<const Info> infos, uint32_t hash,
-                    std::string_view name, std::string_view descriptor) {
-  for (const Info& info : infos) {
-    if (info.hash == hash && info.name() == name && info.descriptor() == descriptor)
-      return &members[&info - infos.data()];
-  }
-  return nullptr;
-}
-
-}  // namespace
 
 std::span<SupertypeSlot> Class::supertype_table() const {
   const size_t count = static_cast<size_t>(-supertype_mask) / sizeof(SupertypeSlot);
@@ -41,14 +28,16 @@ Method* Class::find_method(std::string_view method_name, std::string_view descri
 
 Method* Class::find_method(uint32_t member_hash, std::string_view method_name,
                            std::string_view descriptor) const {
-  return file != nullptr ? find_member(methods, file->methods(), member_hash, method_name, descriptor)
-                         : nullptr;
+  if (file == nullptr) return nullptr;
+  const classfile::MethodInfo* const info = file->find_method(member_hash, method_name, descriptor);
+  return info != nullptr ? &methods[info - file->methods().data()] : nullptr;
 }
 
 Field* Class::find_field(std::string_view field_name, std::string_view descriptor) const {
   if (file == nullptr) return nullptr;
-  return find_member(fields, file->fields(), classfile::member_hash(field_name, descriptor), field_name,
-                     descriptor);
+  const classfile::FieldInfo* const info =
+      file->find_field(classfile::member_hash(field_name, descriptor), field_name, descriptor);
+  return info != nullptr ? &fields[info - file->fields().data()] : nullptr;
 }
 
 Method* Class::select(Method& resolved) const {

@@ -29,7 +29,8 @@ BROMO_IMAGE_STATE size_t classes_carved = kPageSize;
 // Hands out zeroed chunks of one region. Freed chunks are reused at the same size.
 class ChunkSource {
  public:
-  ChunkSource(Region region, size_t& carved) : region_(region), capacity_(region.size - carved), carved_(carved) {}
+  ChunkSource(Region region, size_t& carved)
+      : region_(region), capacity_(region.size - carved), carved_(carved) {}
 
   std::span<std::byte> take(size_t bytes) {
     const size_t size = bytes <= kPageSize ? std::bit_ceil(bytes) : align_up(bytes, kPageSize);
@@ -98,7 +99,8 @@ void* MetadataArena::bump(Cursor& cursor, size_t bytes) {
         (&cursor == &classes_ ? sources.classes : sources.metadata).take(std::max(bytes, cursor.chunk_size));
     if (unloadable_) chunks_.push_back(chunk);
     // One call costs less than a fault for each page.
-    if (chunk.size() >= kLargestChunk) madvise(chunk.data(), chunk.size(), MADV_POPULATE_WRITE);
+    if (chunk.size() >= kLargestChunk && &cursor != &sparse_)
+      madvise(chunk.data(), chunk.size(), MADV_POPULATE_WRITE);
     if (chunk.size() - bytes < static_cast<size_t>(cursor.end - cursor.next)) return chunk.data();
     cursor.next = chunk.data();
     cursor.end = chunk.data() + chunk.size();
@@ -113,6 +115,10 @@ void* MetadataArena::allocate_stable(size_t bytes) {
 }
 
 void* MetadataArena::allocate(size_t bytes) { return bump(changing_, align_up(bytes, 8)); }
+
+void* MetadataArena::allocate_sparse(size_t bytes) {
+  return bump(changing_.chunk_size < kLargestChunk ? changing_ : sparse_, align_up(bytes, 8));
+}
 
 void* MetadataArena::allocate_class(size_t bytes) { return bump(classes_, align_up(bytes, kClassAlignment)); }
 
@@ -134,7 +140,9 @@ std::span<std::byte> used_metadata_region() { return {kMetadataRegion.begin(), m
 
 std::span<std::byte> used_class_region() { return {kClassRegion.begin(), classes_carved}; }
 
-size_t metadata_committed() { return immortal<ChunkSources>().metadata.committed() + immortal<ChunkSources>().classes.committed(); }
+size_t metadata_committed() {
+  return immortal<ChunkSources>().metadata.committed() + immortal<ChunkSources>().classes.committed();
+}
 
 bool metadata_has_room(size_t bytes) {
   const auto& sources = immortal<ChunkSources>();

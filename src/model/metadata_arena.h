@@ -27,6 +27,8 @@ class MetadataArena {
   // For what is written once, so that its pages can be shared between processes.
   void* allocate_stable(size_t bytes);
   void* allocate(size_t bytes);
+  // For what is often never touched, so that its pages need not be resident.
+  void* allocate_sparse(size_t bytes);
   // In the class region, 64-aligned.
   void* allocate_class(size_t bytes);
 
@@ -64,6 +66,7 @@ class MetadataArena {
   std::mutex mutex_;
   Cursor stable_;
   Cursor changing_;
+  Cursor sparse_;
   Cursor classes_;
   size_t used_ = 0;
   // Both stay empty unless it is unloadable, which leaves the others plain data.
