@@ -64,6 +64,11 @@ class CompileQueue {
     return true;
   }
 
+  bool is_empty() {
+    const std::lock_guard lock(mutex_);
+    return tasks_.empty();
+  }
+
   int times_compiled(const Method& method) {
     const std::lock_guard lock(mutex_);
     int total = 0;
@@ -143,6 +148,8 @@ class CompileQueue {
 bool request_compilation(Thread& thread, const Request& request) {
   return immortal<CompileQueue>().request(thread, request);
 }
+
+bool queue_is_empty() { return immortal<CompileQueue>().is_empty(); }
 
 int times_compiled(const Method& method) { return immortal<CompileQueue>().times_compiled(method); }
 

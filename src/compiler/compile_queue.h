@@ -17,6 +17,8 @@ namespace bromo::compiler {
 // Returns false if the code will never come: the compiler refused the method, or has tried too often.
 bool request_compilation(Thread& thread, const Request& request);
 
+bool queue_is_empty();
+
 // How often the method has been compiled, for any entry.
 int times_compiled(const Method& method);
 

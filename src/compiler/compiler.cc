@@ -24,15 +24,18 @@
 #include "runtime/stack_walk.h"
 #include "support/compiler_options.h"
 #include "support/log.h"
+#include "support/os.h"
 
 namespace bromo::compiler {
 namespace {
 
 // While it waits in the queue, a method asks again this many times as often, and so shows how hot it is.
 constexpr int kReminderRate = 4;
+constexpr int64_t kShortRunNanos = 1'000'000'000;
 
 Budget first_budget() { return compiler_options().tiered_compilation ? Budget::kQuick : Budget::kFull; }
-bool may_use_full_budget() { return compiler_options().tiered_stop_at_level >= 4; }
+// Scripts pass levels 1 and 2 to save start-up time, and would not want code that profiles for ever.
+bool may_use_full_budget() { return compiler_options().tiered_stop_at_level != 3; }
 
 bool request_first_code(Thread& thread, MethodBody& body, std::optional<uint16_t> osr_bci) {
   Profile* profile = Profile::ensure(body.method);
@@ -86,10 +89,16 @@ bool request_full_code(Thread& thread, MethodBody& body, std::optional<uint16_t>
          request_compilation(thread, {body.method, Budget::kFull, osr_bci});
 }
 
+// In a program that has run for a while, an idle compiler may as well take methods that are only nearly hot.
+bool has_time_to_spare() { return uptime_nanos() > kShortRunNanos && queue_is_empty(); }
+
 void method_is_hot(Thread& thread) {
   const Caller caller = find_caller(thread);
   caller.profile.calls_until_hot = compiler_options().full_compile_threshold / kReminderRate;
-  request_full_code(thread, caller.body, std::nullopt);
+  const bool is_early =
+      compiler_options().background_compilation &&
+      caller.profile.entry_count < static_cast<uint32_t>(compiler_options().full_compile_threshold);
+  if (!is_early || has_time_to_spare()) request_full_code(thread, caller.body, std::nullopt);
 }
 
 // Returns whether there is a full OSR entry, which deoptimisation will then go to.
@@ -135,8 +144,10 @@ constinit Observer observer;
 }  // namespace
 
 void arm_profile(Profile& profile) {
-  profile.calls_until_hot = compiler_options().full_compile_threshold;
-  profile.iterations_until_hot = compiler_options().full_back_edge_threshold;
+  const CompilerOptions& options = compiler_options();
+  profile.calls_until_hot =
+      options.full_compile_threshold / (options.background_compilation ? kReminderRate : 1);
+  profile.iterations_until_hot = options.full_back_edge_threshold;
 }
 
 bool wants_quick_code() {

@@ -21,7 +21,7 @@
   NUMBER(int, full_back_edge_threshold, Tier4BackEdgeThreshold, 40000, 0, kAnyInt, \
          "Iterations in quick code before the method gets the full budget") \
   NUMBER(int, tiered_stop_at_level, TieredStopAtLevel, 4, 0, 4, \
-         "0 turns the compiler off, and 1 to 3 stop at the quick budget") \
+         "0 turns the compiler off, and 3 stops at the quick budget. The others use both budgets") \
   NUMBER(int, compiler_count, CICompilerCount, 0, 0, 1024, \
          "Compiler threads. 0 follows the processor count") \
   NUMBER(size_t, reserved_code_cache_size, ReservedCodeCacheSize, 240 * kMiB, 2 * kMiB, 2 * kGiB, \
