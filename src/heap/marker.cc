@@ -37,7 +37,7 @@ void Marker::Worker::run_batch() {
   uint64_t* const cells = &live.cell(0);
   const WordRange traced = marker_.setting_.traced;
   uint64_t* top = stack_.top;
-  const auto out_of_line = [&](auto&& work) {
+  const auto out_of_line = [&](auto&& work) __attribute__((always_inline)) {
     stack_.top = top;
     work();
     stack_.reserve(kRoom);

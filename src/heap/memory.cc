@@ -23,8 +23,8 @@ void release_pages(WordRange range) {
 
 void touch_pages(WordRange range) {
   for (Word page = range.begin; page < range.end; page += words_in(kPageSize)) {
-    volatile std::byte* first = address_at(page);
-    *first = *first;
+    // Writes, yet changes nothing, even if another thread is writing there.
+    asm volatile("lock orl $0, %0" : "+m"(*reinterpret_cast<uint32_t*>(address_at(page))));
   }
 }
 

@@ -193,7 +193,7 @@ void Copier<kParallel, kRegional>::run_batch(size_t count) {
   std::byte* const base = address_base;
   const WordRange condemned = condemned_;
   uint64_t* top = stack_.top;
-  const auto out_of_line = [&](auto&& work) {
+  const auto out_of_line = [&](auto&& work) __attribute__((always_inline)) {
     stack_.top = top;
     work();
     top = stack_.top;
@@ -202,7 +202,7 @@ void Copier<kParallel, kRegional>::run_batch(size_t count) {
   for (; count != 0 && top != stack_.bottom; --count) {
     const uint64_t item = *--top;
     if (ArraySlice::is_slice(item)) [[unlikely]] {
-      out_of_line([&] { scan_elements(ArraySlice::elements(item)); });
+      out_of_line([this, item] { scan_elements(ArraySlice::elements(item)); });
       continue;
     }
     Ref* const slot = reinterpret_cast<Ref*>(item);

@@ -84,6 +84,7 @@ class GenerationalCollector : public Collector {
   };
 
   WordRange allocate_old(Word words);
+ void prepare_pages();
   // Resizes the generations, if that is enough to let the object be allocated.
   bool fit(Word words);
   size_t free_bytes() const;
@@ -108,6 +109,9 @@ class GenerationalCollector : public Collector {
 
   std::mutex old_allocation_mutex_;
   size_t old_allowance_ = 0;
+  // Shares of Eden that the next collection is likely to copy. Negative before the first.
+  double young_survival_ = -1;
+  double promotion_rate_ = -1;
   unsigned next_id_ = 0;
   bool promotion_failed_ = false;
   unsigned stress_collections_ = 0;
