@@ -14,9 +14,11 @@ class Collector {
  public:
   virtual ~Collector() = default;
 
-  // Both are thread-safe, return zeroed memory and never collect. They are empty when it is time to.
-  virtual WordRange allocate_buffer(Word minimum, Word preferred) = 0;
+  // These are thread-safe and never collect. They return nothing when it is time to.
   virtual WordRange allocate_object(Word words) = 0;
+  virtual WordRange take_buffer(Word minimum, Word preferred) = 0;
+  // Unlike an object, a buffer is not yet zero.
+  virtual void zero_buffer(WordRange part) = 0;
   // Objects of this size must come from allocate_object().
   virtual Word buffer_limit() const = 0;
 

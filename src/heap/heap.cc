@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <atomic>
+#include <utility>
 
 #include "heap/collector.h"
 #include "heap/collectors/cms.h"
@@ -13,10 +14,8 @@
 namespace bromo::gc {
 namespace {
 
-// A buffer is zeroed just before it is filled, so it should fit the first-level cache. Threads that allocate
-// little get smaller ones.
-constexpr Word kSmallestBuffer = words_in(kKiB);
-constexpr Word kLargestBuffer = words_in(32 * kKiB);
+constexpr Word kSmallestBuffer = words_in(2 * kKiB);
+constexpr Word kLargestBuffer = words_in(256 * kKiB);
 
 constexpr MutatorContract kCardContract{.store_barrier = StoreBarrier::kCardMark,
                                         .new_instances_are_young = true};
@@ -29,7 +28,7 @@ std::atomic<uint64_t> stressed_allocations = 0;
 
 void retire_buffer(Mutator& mutator) {
   mutator.words_taken -= mutator.end - mutator.top;
-  mutator.top = mutator.end = 0;
+  mutator.top = mutator.end = mutator.buffer_end = 0;
 }
 
 Ref allocate_alone(Mutator& mutator, Word words) {
@@ -50,27 +49,41 @@ Collector* create_collector(const Settings& settings) {
   }
 }
 
-Ref try_allocate(Mutator& mutator, Word words) {
-  const Word preferred = std::min(std::clamp(mutator.words_taken / 8, kSmallestBuffer, kLargestBuffer),
-                                  collector->buffer_limit());
-  if (words >= preferred / 2 || heap_options().collect_at_allocation != 0)
-    return allocate_alone(mutator, words);
-  const WordRange buffer = collector->allocate_buffer(words, preferred);
-  if (buffer.empty()) return allocate_alone(mutator, words);
-  if (buffer.begin != mutator.end) {
+bool refill_buffer(Mutator& mutator, Word words) {
+  const Word preferred = std::clamp(2 * mutator.buffer_words, kSmallestBuffer, kLargestBuffer);
+  if (words > preferred / 8) return false;
+  const WordRange buffer = collector->take_buffer(words, preferred);
+  if (buffer.empty()) return false;
+  if (buffer.begin != mutator.buffer_end) {
     retire_buffer(mutator);
-    mutator.top = buffer.begin;
+    mutator.top = mutator.end = buffer.begin;
   }
-  mutator.end = buffer.end;
-  mutator.words_taken += buffer.size();
-  return ref_at(std::exchange(mutator.top, mutator.top + words));
+  mutator.buffer_end = buffer.end;
+  mutator.buffer_words = buffer.size();
+  return true;
+}
+
+Ref try_allocate(Mutator& mutator, Word words) {
+  const Word limit = collector->buffer_limit();
+  const bool buffered = words < limit && heap_options().collect_at_allocation == 0 &&
+                        (mutator.top + words <= mutator.buffer_end || refill_buffer(mutator, words));
+  if (!buffered) return allocate_alone(mutator, words);
+
+  const Word object = std::exchange(mutator.top, mutator.top + words);
+  const Word end = std::min(mutator.top + std::min(words_in(kZeroingStep), limit - 1), mutator.buffer_end);
+  collector->zero_buffer({mutator.end, end});
+  mutator.words_taken += end - std::exchange(mutator.end, end);
+  return ref_at(object);
 }
 
 }  // namespace
 
 void pause(Host& pausing_host, FunctionRef<void(const WorldStopped&)> operation) {
   pausing_host.stop_the_world([&](const WorldStopped& world) {
-    pausing_host.for_each_mutator(world, [](Mutator& mutator) { retire_buffer(mutator); });
+    pausing_host.for_each_mutator(world, [](Mutator& mutator) {
+      retire_buffer(mutator);
+      mutator.buffer_words /= 8;
+    });
     operation(world);
   });
 }

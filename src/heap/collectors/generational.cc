@@ -87,11 +87,10 @@ GenerationalCollector::GenerationalCollector(Host& host, const Settings& setting
   BROMO_LOG(kInfo, LogTag::kGcInit, "Parallel Workers: {}", settings.workers);
 }
 
-WordRange GenerationalCollector::allocate_buffer(Word minimum, Word preferred) {
+WordRange GenerationalCollector::take_buffer(Word minimum, Word preferred) {
   Space& eden = young_.eden();
   const WordRange buffer = eden.take(minimum, std::min(preferred, words_in(eden.capacity_bytes()) / 64));
   if (buffer.begin / kPrefaultStep != buffer.end / kPrefaultStep) prepare_pages();
-  eden.zero(buffer);
   return buffer;
 }
 
@@ -100,9 +99,12 @@ void GenerationalCollector::prepare_pages() {
   if (young_survival_ < 0) return;
   Space& eden = young_.eden();
   eden.expect_use(std::min(eden.used_bytes() + 3 * bytes_in(kPrefaultStep), eden.capacity_bytes()));
-  const auto share_of_eden = [&](double share) { return static_cast<size_t>(share * static_cast<double>(eden.used_bytes())); };
+  const auto share_of_eden = [&](double share) {
+    return static_cast<size_t>(share * static_cast<double>(eden.used_bytes()));
+  };
   young_.to().expect_use(std::min(share_of_eden(young_survival_), young_.to().capacity_bytes()));
-  old_->space().expect_use(std::min(old_->footprint_bytes() + share_of_eden(promotion_rate_), old_->capacity_bytes()));
+  old_->space().expect_use(
+      std::min(old_->footprint_bytes() + share_of_eden(promotion_rate_), old_->capacity_bytes()));
 }
 
 bool GenerationalCollector::is_pretenured(Word words) {
@@ -110,7 +112,10 @@ bool GenerationalCollector::is_pretenured(Word words) {
 }
 
 WordRange GenerationalCollector::allocate_object(Word words) {
-  return is_pretenured(words) ? allocate_old(words) : allocate_buffer(words, words);
+  if (is_pretenured(words)) return allocate_old(words);
+  const WordRange object = take_buffer(words, words);
+  zero_buffer(object);
+  return object;
 }
 
 WordRange GenerationalCollector::allocate_old(Word words) {
@@ -264,7 +269,8 @@ bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation
   }
   finish(result);
   const auto collected = static_cast<double>(before.eden.used + before.from.used + 1);
-  young_survival_ = policy_.tenuring_threshold() == 0 ? 0 : static_cast<double>(result.copied_young_bytes()) / collected;
+  young_survival_ =
+      policy_.tenuring_threshold() == 0 ? 0 : static_cast<double>(result.copied_young_bytes()) / collected;
   promotion_rate_ = static_cast<double>(result.promoted_bytes) / collected;
   poison(young_.eden().used());
   poison(young_.from().used());

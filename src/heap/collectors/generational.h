@@ -22,7 +22,8 @@ class GenerationalCollector : public Collector {
  public:
   GenerationalCollector(Host& host, const Settings& settings, std::unique_ptr<OldGeneration> old);
 
-  WordRange allocate_buffer(Word minimum, Word preferred) override;
+  WordRange take_buffer(Word minimum, Word preferred) override;
+  void zero_buffer(WordRange part) override { young_.eden().zero(part); }
   WordRange allocate_object(Word words) override;
   Word buffer_limit() const override { return buffer_limit_; }
   bool make_room(const WorldStopped& world, Word words) override;
@@ -84,7 +85,7 @@ class GenerationalCollector : public Collector {
   };
 
   WordRange allocate_old(Word words);
- void prepare_pages();
+  void prepare_pages();
   // Resizes the generations, if that is enough to let the object be allocated.
   bool fit(Word words);
   size_t free_bytes() const;
