@@ -2,6 +2,7 @@
 
 #include "compiler/ir/analysis.h"
 #include "compiler/ir/reducer.h"
+#include "compiler/passes/editing.h"
 #include "compiler/passes/passes.h"
 
 namespace bromo::compiler {
@@ -60,13 +61,7 @@ class ValueNumbering {
     }
     reached_[block->id] = true;
     reducer_.forget_memory(written_in_loop_[block->id]);
-    if (block->predecessors.size() == 1) {
-      Block* from = block->predecessors.front();
-      if (const Node* branch = from->terminator(); branch->is(Op::kBranch)) {
-        Comparison taken = Comparison::of(*branch);
-        reducer_.assume(from->successors.front() == block ? taken : taken.negated());
-      }
-    }
+    if (std::optional<Comparison> known = condition_on_entry(*block)) reducer_.assume(*known);
     return true;
   }
 

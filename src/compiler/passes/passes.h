@@ -23,4 +23,34 @@ void number_values(Graph& graph);
 // Joins each block to its only successor, if it is that block's only predecessor.
 void merge_blocks(Graph& graph);
 
+// Lets a path skip the test of a phi whose outcome it knows.
+void thread_jumps(Graph& graph);
+
+// Turns each Box into a look at the cache and an allocation. The back end needs this done.
+void expand_boxes(Graph& graph);
+
+// Turns unpredictable branches that only choose values into Selects.
+void convert_branches(Graph& graph);
+
+// Removes the stores that a later one in their block overwrites unseen.
+void remove_dead_stores(Graph& graph);
+
+// Removes the polls of innermost loops with few iterations.
+void remove_polls(Graph& graph);
+
+// Removes the write barriers that would tell the collector nothing. Nothing may add a safepoint afterwards.
+void elide_card_marks(Graph& graph);
+
+// These also need the blocks' frequencies.
+
+// Keeps the fields of objects that do not escape in SSA values, and makes those that rarely do only then.
+void remove_allocations(Graph& graph);
+
+// Moves invariant values, loads and guards before their loops, and checks ranges there.
+void hoist_from_loops(Graph& graph);
+
+// Runs small counted loops several iterations at a time, and polls only every few thousand. It drops their
+// entry states.
+void unroll_loops(Graph& graph);
+
 }  // namespace bromo::compiler

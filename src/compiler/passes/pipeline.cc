@@ -5,6 +5,7 @@
 #include "compiler/ir/print.h"
 #include "compiler/passes/passes.h"
 #include "compiler/vm_view.h"
+#include "heap/heap.h"
 #include "support/compiler_options.h"
 #include "support/format.h"
 #include "support/os.h"
@@ -17,10 +18,13 @@ class Pipeline {
  public:
   Pipeline(Graph& graph, const Request& request, VmView& vm) : graph_(graph), request_(request), vm_(vm) {}
 
-  void run(std::string_view name, void (*pass)(Graph&)) {
-    if (is_listed(name, compiler_options().disable_passes)) return;
+  // True if the pass has made nodes, which another may then simplify.
+  bool run(std::string_view name, void (*pass)(Graph&)) {
+    if (is_listed(name, compiler_options().disable_passes)) return false;
+    uint32_t node_count = graph_.node_count();
     pass(graph_);
     inspect(name);
+    return graph_.node_count() != node_count;
   }
 
   void inspect(std::string_view after) {
@@ -48,6 +52,37 @@ void drop_entry_states(Graph& graph) {
   for (Block* block : graph.blocks()) block->entry_state = nullptr;
 }
 
+// For the passes that weigh code, or count its uses.
+void tidy(Graph& graph) {
+  remove_dead_code(graph);
+  merge_blocks(graph);
+  estimate_frequencies(graph);
+}
+
+void optimize_fully(Graph& graph, Pipeline& pipeline) {
+  pipeline.run("number_values", number_values);
+  tidy(graph);
+  if (pipeline.run("thread_jumps", thread_jumps)) {
+    pipeline.run("number_values", number_values);
+    tidy(graph);
+  }
+  if (pipeline.run("remove_allocations", remove_allocations)) {
+    pipeline.run("number_values", number_values);
+    tidy(graph);
+  }
+  expand_boxes(graph);
+  pipeline.run("convert_branches", convert_branches);
+  if (!graph.loops().empty()) {
+    estimate_frequencies(graph);
+    pipeline.run("hoist_from_loops", hoist_from_loops);
+    pipeline.run("number_values", number_values);
+    tidy(graph);
+    if (pipeline.run("unroll_loops", unroll_loops)) pipeline.run("number_values", number_values);
+    pipeline.run("remove_polls", remove_polls);
+  }
+  pipeline.run("remove_dead_stores", remove_dead_stores);
+}
+
 }  // namespace
 
 void optimize(Graph& graph, const Request& request, VmView& vm) {
@@ -55,13 +90,12 @@ void optimize(Graph& graph, const Request& request, VmView& vm) {
   analyze_control_flow(graph);
   pipeline.inspect("build");
   pipeline.run("remove_redundant_phis", remove_redundant_phis);
-  if (request.budget == Budget::kFull) {
-    pipeline.run("number_values", number_values);
-  }
+  if (request.budget == Budget::kFull) optimize_fully(graph, pipeline);
   pipeline.run("merge_blocks", merge_blocks);
   remove_redundant_phis(graph);
   drop_entry_states(graph);
   remove_dead_code(graph);
+  if (gc::contract().new_instances_are_young) pipeline.run("elide_card_marks", elide_card_marks);
   split_critical_edges(graph);
   estimate_frequencies(graph);
   pipeline.inspect("final");
