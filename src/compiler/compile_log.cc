@@ -19,13 +19,13 @@ void print_line(const InstalledCode& code, std::string_view remark) {
   if (!compiler_options().print_compilation) return;
   const Request& request = code.request;
   const classfile::Code& bytecode = request.method->body().code;
-  write_text(STDOUT_FILENO,
-             fmt::format("{:8} {:4} {}{}{}     {}       {}{} ({} bytes){}\n", uptime_nanos() / 1'000'000,
-                         code.number, request.osr_bci ? '%' : ' ',
-                         request.method->flags.is_synchronized() ? 's' : ' ', bytecode.handlers.empty() ? ' ' : '!',
-                         level_of(request), short_name(*request.method),
-                         request.osr_bci ? fmt::format(" @ {}", *request.osr_bci) : "", bytecode.bytecode.size(),
-                         remark));
+  write_text(STDOUT_FILENO, fmt::format("{:8} {:4} {}{}{}     {}       {}{} ({} bytes){}\n",
+                                        uptime_nanos() / 1'000'000, code.number, request.osr_bci ? '%' : ' ',
+                                        request.method->flags.is_synchronized() ? 's' : ' ',
+                                        bytecode.handlers.empty() ? ' ' : '!', level_of(request),
+                                        short_name(*request.method),
+                                        request.osr_bci ? fmt::format(" @ {}", *request.osr_bci) : "",
+                                        bytecode.bytecode.size(), remark));
 }
 
 int create_file(const std::string& path) {

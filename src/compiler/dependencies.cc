@@ -52,7 +52,8 @@ std::vector<InstalledCode*> Dependencies::broken_by(const Class& new_class) cons
     collect_broken(super, broken);
   }
   for (const SupertypeSlot& slot : new_class.supertype_table()) {
-    if (slot.type != ClassId{} && class_at(slot.type).is_interface()) collect_broken(&class_at(slot.type), broken);
+    if (slot.type != ClassId{} && class_at(slot.type).is_interface())
+      collect_broken(&class_at(slot.type), broken);
   }
   return broken;
 }

@@ -5,8 +5,8 @@
 
 #include "compiler/assumption.h"
 #include "compiler/backend/machine_code.h"
-#include "compiler/front.h"
 #include "compiler/code_roots.h"
+#include "compiler/front.h"
 #include "model/code_heap.h"
 
 namespace bromo::compiler {

@@ -41,8 +41,9 @@ const uint8_t* CompiledCode::exception_target(const uint8_t* pc) const {
 
 const uint8_t* CompiledCode::null_check_target(const uint8_t* fault_pc) const {
   const uint32_t offset = offset_of(fault_pc);
-  const auto check = std::partition_point(null_checks.begin(), null_checks.end(),
-                                          [&](const NullCheck& other) { return other.fault_offset < offset; });
+  const auto check =
+      std::partition_point(null_checks.begin(), null_checks.end(),
+                           [&](const NullCheck& other) { return other.fault_offset < offset; });
   if (check == null_checks.end() || check->fault_offset != offset) return nullptr;
   return blob->begin() + check->exit_offset;
 }

@@ -22,7 +22,9 @@ struct Fact {
 };
 using Facts = std::vector<Fact>;
 
-bool holds(const Facts& facts, Fact fact) { return std::find(facts.begin(), facts.end(), fact) != facts.end(); }
+bool holds(const Facts& facts, Fact fact) {
+  return std::find(facts.begin(), facts.end(), fact) != facts.end();
+}
 
 class Checker {
  public:
@@ -40,7 +42,8 @@ class Checker {
 
  private:
   void expect(bool condition, const char* what, ValueId value) {
-    if (!condition && fault_.empty()) fault_ = fmt::format("instruction {}: {} {}", instruction_, what, value);
+    if (!condition && fault_.empty())
+      fault_ = fmt::format("instruction {}: {} {}", instruction_, what, value);
   }
 
   void forget(Location location) {
@@ -77,14 +80,14 @@ class Checker {
   void check_constraint(const Operand& operand) {
     const Location location = operand.location;
     if (operand.fixed != Register::kNone) {
- expect(location == operand.fixed, "wrong register for value", operand.value);
- return;
-}
+      expect(location == operand.fixed, "wrong register for value", operand.value);
+      return;
+    }
     const RegisterSet bank =
         is_floating(function_.values[operand.value].type) ? kVectorRegisters : kGeneralRegisters;
-    const bool is_met = location.is_register()
-                            ? bank.has(location.reg())
-                            : operand.role == Role::kState || (operand.role == Role::kAnyUse && location.is_slot());
+    const bool is_met = location.is_register() ? bank.has(location.reg())
+                                               : operand.role == Role::kState ||
+                                                     (operand.role == Role::kAnyUse && location.is_slot());
     expect(is_met, "wrong kind of location for value", operand.value);
   }
 

@@ -8,8 +8,8 @@
 namespace bromo::compiler::lir {
 
 struct BlockLayout {
-  std::vector<BlockId> order;    // Without the empty blocks.
-  std::vector<BlockId> targets;  // By block: where a jump to it should go instead, or the block itself.
+  std::vector<BlockId> order;     // Without the empty blocks.
+  std::vector<BlockId> targets;   // By block: where a jump to it should go instead, or the block itself.
   std::vector<bool> starts_loop;  // By block: a warm block further on jumps back to it.
 };
 

@@ -22,7 +22,8 @@ bool is_general(Location location) { return location.is_register() && compiler::
 
 Progress progress_of(const Node& site) {
   if (site.is(Op::kCall)) return site.type == Type::kRef ? Progress::kInCallForReference : Progress::kInCall;
-  if (site.is(Op::kCountDown) && site.counter.offset == offsetof(Profile, iterations_until_hot)) return Progress::kAtHotLoop;
+  if (site.is(Op::kCountDown) && site.counter.offset == offsetof(Profile, iterations_until_hot))
+    return Progress::kAtHotLoop;
   return site.is(Op::kMonitorEnter) ? Progress::kLocking : Progress::kNotStarted;
 }
 
@@ -62,8 +63,9 @@ Result<void, Bailout> CodeGenerator::run() {
 }
 
 void CodeGenerator::plan_frame() {
-  has_safepoints_ = std::any_of(function_.instructions.begin(), function_.instructions.end(),
-                                [](const lir::Instruction& i) { return i.safepoint != lir::Safepoint::kNone; });
+  has_safepoints_ =
+      std::any_of(function_.instructions.begin(), function_.instructions.end(),
+                  [](const lir::Instruction& i) { return i.safepoint != lir::Safepoint::kNone; });
   const uint32_t slot_bytes = function_.slot_count * kSlotSize;
   if (request_.osr_bci) {
     own_frame_size_ = align_up(slot_bytes, 16);
@@ -149,7 +151,8 @@ void CodeGenerator::move(lir::Type type, Location from, Location to) {
   } else if (from_vector && to_vector) {
     vmovaps(vector(to), vector(from));
   } else if (!lir::is_wide(type)) {
-    to_vector ? vmovd(vector(to), *register_or_slot(from, type)) : vmovd(*register_or_slot(to, type), vector(from));
+    to_vector ? vmovd(vector(to), *register_or_slot(from, type))
+              : vmovd(*register_or_slot(to, type), vector(from));
   } else if (to_vector) {
     from.is_slot() ? vmovq(vector(to), slot(from, type)) : vmovq(vector(to), general(from, type).cvt64());
   } else {
@@ -159,7 +162,9 @@ void CodeGenerator::move(lir::Type type, Location from, Location to) {
 
 void CodeGenerator::load_constant(const Node& constant, lir::Type type, Location to) {
   switch (constant.op) {
-    case Op::kThread: mov(*register_or_slot(to, type), r15); break;
+    case Op::kThread:
+      mov(*register_or_slot(to, type), r15);
+      break;
     case Op::kClassConstant:
       mov(*register_or_slot(to, type), static_cast<uint32_t>(constant.klass->id()));
       class_id_emitted(*constant.klass);
@@ -171,7 +176,8 @@ void CodeGenerator::load_constant(const Node& constant, lir::Type type, Location
       if (!is_general(to)) move(type, kScratch, to);
       break;
     }
-    default: load_number(lir::is_wide(type) ? constant.bits : static_cast<uint32_t>(constant.bits), type, to);
+    default:
+      load_number(lir::is_wide(type) ? constant.bits : static_cast<uint32_t>(constant.bits), type, to);
   }
 }
 
@@ -229,7 +235,8 @@ void CodeGenerator::mark_access() {
 void CodeGenerator::record_call() {
   const Node& node = site();
   const uint32_t index = code_.call_sites.size();
-  BROMO_CHECK(index == 0 || offset() - code_.call_sites.back().return_offset >= DeoptimizationData::kExitSize);
+  BROMO_CHECK(index == 0 ||
+              offset() - code_.call_sites.back().return_offset >= DeoptimizationData::kExitSize);
   code_.call_sites.push_back({offset(), CompiledCode::kNone, states_.record(node.state),
                               static_cast<uint32_t>(code_.reference_slots.size())});
   code_.deoptimization.call_progress.push_back(progress_of(node));

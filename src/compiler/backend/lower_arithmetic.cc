@@ -16,11 +16,16 @@ int width_in_bits(const Node* node) { return node->type == Type::kLong ? 64 : 32
 template <typename Right>
 void apply(CodeGenerator& g, Op op, const Xbyak::Reg32e& result, const Right& right) {
   switch (op) {
-    case Op::kAdd: return g.add(result, right);
-    case Op::kSub: return g.sub(result, right);
-    case Op::kAnd: return g.and_(result, right);
-    case Op::kOr: return g.or_(result, right);
-    default: return g.xor_(result, right);
+    case Op::kAdd:
+      return g.add(result, right);
+    case Op::kSub:
+      return g.sub(result, right);
+    case Op::kAnd:
+      return g.and_(result, right);
+    case Op::kOr:
+      return g.or_(result, right);
+    default:
+      return g.xor_(result, right);
   }
 }
 
@@ -38,23 +43,30 @@ void Lowering::lower_arithmetic(const Node* node) {
   if (node->is(Op::kBitcast)) return lower_unary(node);
   if (is_floating(node->type)) return lower_floating(node);
   switch (node->op) {
-    case Op::kAdd: return lower_add(node);
+    case Op::kAdd:
+      return lower_add(node);
     case Op::kSub:
     case Op::kAnd:
     case Op::kOr:
-    case Op::kXor: return lower_binary(node);
-    case Op::kMul: return lower_multiply(node);
+    case Op::kXor:
+      return lower_binary(node);
+    case Op::kMul:
+      return lower_multiply(node);
     case Op::kMulHigh:
-    case Op::kUnsignedMulHigh: return lower_multiply_high(node);
+    case Op::kUnsignedMulHigh:
+      return lower_multiply_high(node);
     case Op::kDiv:
     case Op::kRem:
     case Op::kUnsignedDiv:
-    case Op::kUnsignedRem: return lower_divide(node);
+    case Op::kUnsignedRem:
+      return lower_divide(node);
     case Op::kShl:
     case Op::kShr:
     case Op::kUnsignedShr:
-    case Op::kRotateLeft: return lower_shift(node);
-    default: return lower_unary(node);
+    case Op::kRotateLeft:
+      return lower_shift(node);
+    default:
+      return lower_unary(node);
   }
 }
 
@@ -63,7 +75,9 @@ void Lowering::lower_add(const Node* node) {
   const Source right = use_or_immediate(node->input(1), Role::kAnyUse);
   const OperandId result = define(node);
   emit([=](CodeGenerator& g) {
-    const auto is_elsewhere = [&](OperandId id) { return g.location(id).is_register() && !g.same(id, result); };
+    const auto is_elsewhere = [&](OperandId id) {
+      return g.location(id).is_register() && !g.same(id, result);
+    };
     if (right.is_immediate()) {
       if (is_elsewhere(left)) return g.lea(g.gpr(result), g.ptr[g.r64(left) + right.immediate]);
       g.copy(result, left);
@@ -166,16 +180,22 @@ void Lowering::lower_shift(const Node* node) {
       op == Op::kShl ? g.shl(target, count) : op == Op::kShr ? g.sar(target, count) : g.shr(target, count);
     });
   }
-  const OperandId count = op == Op::kRotateLeft ? use_in(node->input(1), Register::kRcx) : use(node->input(1));
+  const OperandId count =
+      op == Op::kRotateLeft ? use_in(node->input(1), Register::kRcx) : use(node->input(1));
   const OperandId result = define(node);
   emit([=](CodeGenerator& g) {
     const Xbyak::Reg32e target = g.gpr(result);
     const Xbyak::Reg32e by(g.r32(count).getIdx(), width_in_bits(node));
     switch (op) {
-      case Op::kShl: return g.shlx(target, *g.any(value), by);
-      case Op::kShr: return g.sarx(target, *g.any(value), by);
-      case Op::kUnsignedShr: return g.shrx(target, *g.any(value), by);
-      default: g.copy(result, value); return g.rol(target, g.cl);
+      case Op::kShl:
+        return g.shlx(target, *g.any(value), by);
+      case Op::kShr:
+        return g.sarx(target, *g.any(value), by);
+      case Op::kUnsignedShr:
+        return g.shrx(target, *g.any(value), by);
+      default:
+        g.copy(result, value);
+        return g.rol(target, g.cl);
     }
   });
 }
@@ -187,15 +207,26 @@ void Lowering::lower_unary(const Node* node) {
     if (node->is(Op::kBitcast)) return g.copy(result, value);
     const Xbyak::Reg32e target(g.r32(result).getIdx(), width_in_bits(node->input(0)));
     switch (node->op) {
-      case Op::kNeg: g.copy(result, value); return g.neg(target);
-      case Op::kReverseBytes: g.copy(result, value); return g.bswap(target);
-      case Op::kBitCount: return g.popcnt(target, g.gpr(value));
-      case Op::kLeadingZeros: return g.lzcnt(target, g.gpr(value));
-      case Op::kTrailingZeros: return g.tzcnt(target, g.gpr(value));
-      case Op::kToByte: return g.movsx(target, g.r32(value).cvt8());
-      case Op::kToShort: return g.movsx(target, g.r32(value).cvt16());
-      case Op::kZeroExtend: return g.copy(result, value);
-      default: fatal(name_of(node->op));
+      case Op::kNeg:
+        g.copy(result, value);
+        return g.neg(target);
+      case Op::kReverseBytes:
+        g.copy(result, value);
+        return g.bswap(target);
+      case Op::kBitCount:
+        return g.popcnt(target, g.gpr(value));
+      case Op::kLeadingZeros:
+        return g.lzcnt(target, g.gpr(value));
+      case Op::kTrailingZeros:
+        return g.tzcnt(target, g.gpr(value));
+      case Op::kToByte:
+        return g.movsx(target, g.r32(value).cvt8());
+      case Op::kToShort:
+        return g.movsx(target, g.r32(value).cvt16());
+      case Op::kZeroExtend:
+        return g.copy(result, value);
+      default:
+        fatal(name_of(node->op));
     }
   });
 }
@@ -224,17 +255,28 @@ void Lowering::lower_floating(const Node* node) {
     const Xbyak::Xmm r = g.xmm(result);
     const Xbyak::Xmm a = g.xmm(left);
     const RegisterOrSlot b = g.any(right);
-    const auto round = [&](uint8_t mode) { is_double ? g.vroundsd(r, a, a, mode) : g.vroundss(r, a, a, mode); };
+    const auto round = [&](uint8_t mode) {
+      is_double ? g.vroundsd(r, a, a, mode) : g.vroundss(r, a, a, mode);
+    };
     switch (node->op) {
-      case Op::kAdd: return is_double ? g.vaddsd(r, a, *b) : g.vaddss(r, a, *b);
-      case Op::kSub: return is_double ? g.vsubsd(r, a, *b) : g.vsubss(r, a, *b);
-      case Op::kMul: return is_double ? g.vmulsd(r, a, *b) : g.vmulss(r, a, *b);
-      case Op::kDiv: return is_double ? g.vdivsd(r, a, *b) : g.vdivss(r, a, *b);
-      case Op::kSqrt: return is_double ? g.vsqrtsd(r, a, a) : g.vsqrtss(r, a, a);
-      case Op::kFloor: return round(kRoundDown);
-      case Op::kCeil: return round(kRoundUp);
-      case Op::kRint: return round(kRoundToNearest);
-      default: fatal(name_of(node->op));
+      case Op::kAdd:
+        return is_double ? g.vaddsd(r, a, *b) : g.vaddss(r, a, *b);
+      case Op::kSub:
+        return is_double ? g.vsubsd(r, a, *b) : g.vsubss(r, a, *b);
+      case Op::kMul:
+        return is_double ? g.vmulsd(r, a, *b) : g.vmulss(r, a, *b);
+      case Op::kDiv:
+        return is_double ? g.vdivsd(r, a, *b) : g.vdivss(r, a, *b);
+      case Op::kSqrt:
+        return is_double ? g.vsqrtsd(r, a, a) : g.vsqrtss(r, a, a);
+      case Op::kFloor:
+        return round(kRoundDown);
+      case Op::kCeil:
+        return round(kRoundUp);
+      case Op::kRint:
+        return round(kRoundToNearest);
+      default:
+        fatal(name_of(node->op));
     }
   });
 }
@@ -258,14 +300,16 @@ void Lowering::lower_convert(const Node* node) {
   emit([=](CodeGenerator& g) {
     if (is_floating(from) && is_floating(to)) {
       const Xbyak::Xmm source = g.xmm(value);
-      to == Type::kDouble ? g.vcvtss2sd(g.xmm(result), source, source) : g.vcvtsd2ss(g.xmm(result), source, source);
+      to == Type::kDouble ? g.vcvtss2sd(g.xmm(result), source, source)
+                          : g.vcvtsd2ss(g.xmm(result), source, source);
     } else if (is_floating(from)) {
       g.truncate(g.gpr(result), g.xmm(value), from == Type::kDouble, g.xmm15);
     } else if (is_floating(to)) {
       // Clearing the register spares the conversion a wait for its old content.
       const Xbyak::Xmm target = g.xmm(result);
       g.vxorps(target, target, target);
-      to == Type::kDouble ? g.vcvtsi2sd(target, target, g.gpr(value)) : g.vcvtsi2ss(target, target, g.gpr(value));
+      to == Type::kDouble ? g.vcvtsi2sd(target, target, g.gpr(value))
+                          : g.vcvtsi2ss(target, target, g.gpr(value));
     } else {
       to == Type::kLong ? g.movsxd(g.r64(result), g.r32(value)) : g.mov(g.r32(result), g.r32(value));
     }

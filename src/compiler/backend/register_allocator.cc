@@ -60,7 +60,8 @@ std::vector<uint8_t> find_values_in_slots(const Function& function, const MovePl
 // Appends to `ordered` a sequence with the effect of doing all the `pending` moves at once.
 void order_moves(std::vector<Move>& pending, std::vector<Move>& ordered) {
   const auto is_read = [&](Location location) {
-    return std::any_of(pending.begin(), pending.end(), [&](const Move& move) { return move.from == location; });
+    return std::any_of(pending.begin(), pending.end(),
+                       [&](const Move& move) { return move.from == location; });
   };
   const auto is_general_register = [](Location location) {
     return location.is_register() && is_general(location.reg());
@@ -99,7 +100,8 @@ class MoveWriter {
         plan_(plan),
         is_stored_early_(choose_early_stores(function, plan)),
         slots_(function.slots) {
- function.slots = assign_frame_slots(function, liveness, find_values_in_slots(function, plan));}
+    function.slots = assign_frame_slots(function, liveness, find_values_in_slots(function, plan));
+  }
 
   void run() {
     function_.moves.reserve(plan_.ordered.size() + plan_.parallel.size());
@@ -129,7 +131,8 @@ class MoveWriter {
   }
 
   void store_if_early(ValueId value, Location location) {
-    if (is_stored_early_[value] != 0) function_.moves.push_back({value, location, Location::slot(slots_[value])});
+    if (is_stored_early_[value] != 0)
+      function_.moves.push_back({value, location, Location::slot(slots_[value])});
   }
 
   void write_moves(const MovePlan::Step& step) {

@@ -22,8 +22,9 @@ class SwitchEmitter {
 
   void emit(Cases cases) {
     if (cases.size() > 1) {
-      const SwitchCase& likeliest = *std::max_element(
-          cases.begin(), cases.end(), [](SwitchCase a, SwitchCase b) { return a.probability < b.probability; });
+      const SwitchCase& likeliest =
+          *std::max_element(cases.begin(), cases.end(),
+                            [](SwitchCase a, SwitchCase b) { return a.probability < b.probability; });
       if (likeliest.probability > 0.5F) compare(likeliest);
     }
     search(cases, true);
@@ -64,7 +65,8 @@ class SwitchEmitter {
     g_.load_address(table_, g_.defer([&g = g_, &successors = successors_, cases] {
       int64_t key = cases.front().key;
       for (const SwitchCase& one : cases) {
-        for (; key <= one.key; ++key) g.emit_distance(g.label_of(successors[key == one.key ? one.successor : 0]));
+        for (; key <= one.key; ++key)
+          g.emit_distance(g.label_of(successors[key == one.key ? one.successor : 0]));
       }
     }));
     g_.lea(table_, g_.ptr[table_ + index_ * sizeof(int32_t) + sizeof(int32_t)]);
