@@ -197,6 +197,17 @@ void invalidate_retargeted_call_sites() {
   invalidate_broken([] { return cache().dependencies.broken_by_call_sites(); }, "call site changed");
 }
 
+void invalidate_code_from(const gc::WorldStopped& world, std::span<Class* const> classes) {
+  const std::unordered_set<const Class*> changed(classes.begin(), classes.end());
+  std::vector<InstalledCode*> codes(cache().retired);
+  codes.insert(codes.end(), cache().live.begin(), cache().live.end());
+  std::erase_if(codes, [&](const InstalledCode* code) {
+    return !code->sources.empty() && std::none_of(code->sources.begin(), code->sources.end(),
+                        [&](const Class* source) { return changed.contains(source); });
+  });
+  invalidate(world, codes, "class redefined");
+}
+
 void free_dead_code(const gc::WorldStopped& world) {
   std::vector<InstalledCode*> dead;
   for (InstalledCode* code : cache().live) {

@@ -34,6 +34,8 @@ void invalidate_running_code(Thread& thread);
 
 void invalidate_code_broken_by(const Class& new_class);
 void invalidate_retargeted_call_sites();
+// Invalidates all code that holds bytecode of these classes, inlined or not.
+void invalidate_code_from(const gc::WorldStopped& world, std::span<Class* const> classes);
 // Frees the code whose objects or classes have died.
 void free_dead_code(const gc::WorldStopped& world);
 

@@ -32,9 +32,15 @@ bool is_selected(const InstalledCode& code) {
   return false;
 }
 
+void add_source(InstalledCode& code, const Class& type) {
+  if (std::find(code.sources.begin(), code.sources.end(), &type) == code.sources.end())
+    code.sources.push_back(&type);
+}
+
 void record_dependencies(const VmView& vm, Graph& graph, InstalledCode& code) {
   code.roots.add_constants_of(graph);
   for (Assumption assumption : vm.assumptions()) {
+    if (assumption.kind == Assumption::Kind::kInlined) add_source(code, *assumption.method->holder);
     if (!assumption.can_break()) continue;
     if (assumption.object != nullptr) assumption.object = code.roots.keep(*assumption.object);
     if (assumption.value != nullptr) assumption.value = code.roots.keep(*assumption.value);
@@ -43,6 +49,7 @@ void record_dependencies(const VmView& vm, Graph& graph, InstalledCode& code) {
   code.weak_roots = code.roots.slots();
   for (const Class* type : vm.unloadable_classes()) code.weak_roots.push_back(type->mirror);
   const Class& holder = *code.request.method->holder;
+  add_source(code, holder);
   if (holder.unloadable) code.weak_roots.push_back(holder.mirror);
 }
 

@@ -1,6 +1,7 @@
 #include "compiler/compile_queue.h"
 
 #include <algorithm>
+#include <atomic>
 #include <condition_variable>
 #include <mutex>
 #include <thread>
@@ -82,9 +83,21 @@ class CompileQueue {
       for (const Method& method : type->methods) histories_.erase(&method);
     }
     std::erase_if(tasks_, [&](const Task& task) { return !histories_.contains(task.request.method); });
+    finished_.notify_all();
+  }
+
+  void pause_during(Thread& thread, FunctionRef<void()> action) {
+    ++pauses_;
+    wait_safely(thread, finished_, [&] { return busy_workers_ == 0; });
+    action();
+    const std::lock_guard lock(mutex_);
+    --pauses_;
+    queued_.notify_all();
   }
 
  private:
+  bool has_work() const { return !tasks_.empty() && pauses_ == 0; }
+
   History& history_of(const Request& request) {
     std::vector<History>& histories = histories_[request.method];
     for (History& history : histories) {
@@ -114,9 +127,10 @@ class CompileQueue {
     pthread_setname_np(pthread_self(), "Compiler");
     Thread& thread = attach_current_thread();
     for (;;) {
-      wait_safely(thread, queued_, [&] { return !tasks_.empty(); });
+      wait_safely(thread, queued_, [&] { return has_work(); });
       std::unique_lock lock(mutex_);
-      if (tasks_.empty()) continue;
+      if (!has_work()) continue;
+      ++busy_workers_;
       const auto task = std::max_element(tasks_.begin(), tasks_.end(),
                                          [](const Task& a, const Task& b) { return a.urgency < b.urgency; });
       const Request request = task->request;
@@ -129,6 +143,7 @@ class CompileQueue {
 
       lock.lock();
       History& history = history_of(request);
+      --busy_workers_;
       history.is_pending = false;
       history.is_refused = ++history.attempts == kMostAttempts || outcome == Outcome::kRefused;
       finished_.notify_all();
@@ -141,6 +156,8 @@ class CompileQueue {
   std::vector<Task> tasks_;
   std::unordered_map<const Method*, std::vector<History>> histories_;
   int workers_ = 0;
+  int busy_workers_ = 0;
+  std::atomic<int> pauses_ = 0;
 };
 
 }  // namespace
@@ -152,6 +169,10 @@ bool request_compilation(Thread& thread, const Request& request) {
 bool queue_is_empty() { return immortal<CompileQueue>().is_empty(); }
 
 int times_compiled(const Method& method) { return immortal<CompileQueue>().times_compiled(method); }
+
+void without_compiling(Thread& thread, FunctionRef<void()> action) {
+  immortal<CompileQueue>().pause_during(thread, action);
+}
 
 void forget_requests(std::span<Class* const> dead) { immortal<CompileQueue>().forget(dead); }
 

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "compiler/front.h"
+#include "support/function_ref.h"
 
 namespace bromo {
 class Thread;
@@ -22,7 +23,10 @@ bool queue_is_empty();
 // How often the method has been compiled, for any entry.
 int times_compiled(const Method& method);
 
-// The world is stopped, and these classes are about to be freed.
+// Runs `action` while nothing is being compiled. A safepoint.
+void without_compiling(Thread& thread, FunctionRef<void()> action);
+
+// The world is stopped, and these classes are about to be freed or redefined.
 void forget_requests(std::span<Class* const> dead);
 
 }  // namespace bromo::compiler

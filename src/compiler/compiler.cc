@@ -21,6 +21,7 @@
 #include "loading/observer.h"
 #include "model/method_body.h"
 #include "model/profile.h"
+#include "runtime/safepoint.h"
 #include "runtime/stack_walk.h"
 #include "support/compiler_options.h"
 #include "support/log.h"
@@ -38,6 +39,8 @@ Budget first_budget() { return compiler_options().tiered_compilation ? Budget::k
 bool may_use_full_budget() { return compiler_options().tiered_stop_at_level != 3; }
 
 bool request_first_code(Thread& thread, MethodBody& body, std::optional<uint16_t> osr_bci) {
+  if (&body != &body.method->body())
+    return false;  // Its class was redefined, so its frames stay interpreted.
   Profile* profile = Profile::ensure(body.method);
   if (profile == nullptr) return false;
   arm_profile(*profile);
@@ -131,6 +134,18 @@ class Observer final : public LoadingObserver {
   void call_site_retargeted(Thread& /*thread*/, Handle /*call_site*/) override {
     invalidate_retargeted_call_sites();
   }
+  void redefine(Thread& thread, std::span<Class* const> classes,
+                FunctionRef<void(const gc::WorldStopped&)> replace) override {
+    without_compiling(thread, [&] {
+      stop_the_world([&](const gc::WorldStopped& world) {
+        saved_code_source = nullptr;  // It may hold the old bytecode too.
+        invalidate_code_from(world, classes);
+        forget_requests(classes);
+        replace(world);
+      });
+    });
+  }
+
   void classes_unloading(const gc::WorldStopped& world, std::span<Class* const> dead) override {
     free_dead_code(world);
     if (dead.empty()) return;

@@ -17,6 +17,7 @@ struct InstalledCode : MachineCode {
   int number = 0;  // As -XX:+PrintCompilation shows it.
   bool is_retired = false;
   std::vector<Assumption> assumptions;  // Those that can break.
+  std::vector<const Class*> sources;    // The classes whose bytecode it holds. Empty if not known.
   CodeRoots roots;
 
   // `pc` lies in compiled code.

@@ -13,6 +13,7 @@
 #include "jdk/image/image_choice.h"
 #include "jdk/image/image_making.h"
 #include "jdk/image/process_state.h"
+#include "jdk/jvmti/agents.h"
 #include "jdk/natives/install.h"
 #include "loading/boot_path.h"
 #include "loading/library_loading.h"
@@ -103,9 +104,12 @@ Result<void> start_library(Thread& thread, bool has_image) {
   if (!has_image) TRY(start_core_library(thread));
   compiler::start(thread);
   TRY(has_image ? recreate_process_state(thread) : start_module_system(thread));
+  jvmti::announce_start(thread);
   TRY(install_extensions(thread));
   TRY(call_static(thread, *classes.system, "initPhase3", "()V"));
-  return start_signal_dispatcher(thread);
+  TRY(start_signal_dispatcher(thread));
+  jvmti::announce_initialization(thread);
+  return {};
 }
 
 std::string describe_with_causes(Ref exception) {
@@ -121,10 +125,6 @@ std::string describe_with_causes(Ref exception) {
 }
 
 Result<Thread*, std::string> initialize_vm() {
-  if (!vm_options().agents.empty()) {
-    return fmt::format("Agents are not supported: cannot start the library {}",
-                       vm_options().agents.front().library);
-  }
   const std::string java_home = find_java_home();
   TRY(gc::initialize_heap(immortal<RuntimeHost>()));
   print_requested_options();
@@ -141,6 +141,7 @@ Result<Thread*, std::string> initialize_vm() {
     return std::string("-Xshare:on, but no boot image can be used; -Xlog:cache says why");
   }
   collect_system_properties(java_home, has_image);
+  TRY(jvmti::load_agents(java_home));
   Thread& thread = attach_current_thread();
   if (!has_image) load_library_classes(thread);
   gc::enable_stress();
@@ -173,6 +174,7 @@ void shut_down_vm(Thread& thread) {
     return {};
   };
   if (!run_hooks().ok()) take_exception(thread);
+  jvmti::announce_death(thread);
   detach_current_thread();
 }
 

@@ -3,6 +3,7 @@
 #include <dlfcn.h>
 
 #include <algorithm>
+#include <mutex>
 #include <vector>
 
 #include "loading/modules.h"
@@ -19,6 +20,7 @@ constexpr size_t kLargestClassFile = kGiB;
 // The JDK's libzip, opened only if a path names a jar.
 struct ZipLibrary {
   void* (*open)(const char* path, char** message);
+  void (*close)(void* zip);
   void* (*find)(void* zip, const char* name, int32_t* size, int32_t* name_length);
   uint8_t (*read)(void* zip, void* entry, char* bytes, char* name);
 };
@@ -31,7 +33,10 @@ struct PathEntry {
 
 struct BootPath {
   JImage image;
-  std::vector<PathEntry> entries;
+  std::string java_home;
+  std::vector<PathEntry> patches;
+  std::mutex mutex;  // Guards the rest. Only a thread that is not running takes it.
+  std::vector<PathEntry> appended;
   ZipLibrary zip{};
 };
 
@@ -42,20 +47,27 @@ void bind(Function*& function, void* library, const char* name) {
   function = reinterpret_cast<Function*>(dlsym(library, name));
 }
 
-Result<void, std::string> add_entries(const std::string& java_home, const std::string& module,
-                                      std::string_view paths) {
+Result<void*, std::string> open_zip(const std::string& path) {
   ZipLibrary& zip = boot_path->zip;
   if (zip.open == nullptr) {
-    void* const library = dlopen((java_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
+    void* const library = dlopen((boot_path->java_home + "/lib/libzip.so").c_str(), RTLD_LAZY);
     if (library == nullptr) return std::string(dlerror());
     bind(zip.open, library, "ZIP_Open");
+    bind(zip.close, library, "ZIP_Close");
     bind(zip.find, library, "ZIP_FindEntry");
     bind(zip.read, library, "ZIP_ReadEntry");
   }
+  char* message = nullptr;
+  return zip.open(path.c_str(), &message);
+}
+
+Result<void, std::string> add_entries(std::vector<PathEntry>& entries, const std::string& module,
+                                      std::string_view paths) {
+  const std::lock_guard lock(boot_path->mutex);
   for (const std::string_view part : split(paths, ':')) {
     const std::string path(part);
-    char* message = nullptr;
-    boot_path->entries.push_back({module, path, zip.open(path.c_str(), &message)});
+    void* const zip = TRY(open_zip(path));
+    entries.push_back({module, path, zip});
   }
   return {};
 }
@@ -79,16 +91,27 @@ std::optional<std::string> read_entry(const PathEntry& entry, const std::string&
 
 Result<void, std::string> open_boot_path(const std::string& java_home) {
   JImage image = TRY(JImage::open(java_home + "/lib/modules"));
-  boot_path = new BootPath{std::move(image), {}};
+  boot_path = new BootPath{std::move(image), java_home, {}, {}, {}};
   for (const ModulePatch& patch : vm_options().module_patches)
-    TRY(add_entries(java_home, patch.module, patch.path));
-  for (const std::string& path : vm_options().boot_class_path_append) TRY(add_entries(java_home, "", path));
+    TRY(add_entries(boot_path->patches, patch.module, patch.path));
+  for (const std::string& path : vm_options().boot_class_path_append) TRY(append_to_boot_path(path));
   return {};
+}
+
+Result<void, std::string> append_to_boot_path(std::string_view paths) {
+  return add_entries(boot_path->appended, "", paths);
+}
+
+bool is_jar(const std::string& path) {
+  const std::lock_guard lock(boot_path->mutex);
+  void* const zip = open_zip(path).value_or(nullptr);
+  if (zip != nullptr) boot_path->zip.close(zip);
+  return zip != nullptr;
 }
 
 bool is_read_from_image(const Module& module) {
   return module.location.starts_with("jrt:/") &&
-         std::none_of(boot_path->entries.begin(), boot_path->entries.end(),
+         std::none_of(boot_path->patches.begin(), boot_path->patches.end(),
                       [&](const PathEntry& entry) { return entry.module == module.name; });
 }
 
@@ -98,11 +121,14 @@ std::optional<std::span<const uint8_t>> find_image_class(std::string_view module
 
 std::optional<BootClassBytes> read_boot_class(Thread& thread, std::string_view module,
                                               std::string_view name) {
-  for (const PathEntry& entry : boot_path->entries) {
-    if (entry.module != module) continue;
+  if (module.empty() || !boot_path->patches.empty()) {
     const SafeScope safe(thread);
-    if (std::optional<std::string> bytes = read_entry(entry, std::string(name) + ".class"))
-      return BootClassBytes{{}, std::move(*bytes), entry.path};
+    const std::lock_guard lock(boot_path->mutex);
+    for (const PathEntry& entry : module.empty() ? boot_path->appended : boot_path->patches) {
+      if (entry.module != module) continue;
+      if (std::optional<std::string> bytes = read_entry(entry, std::string(name) + ".class"))
+        return BootClassBytes{{}, std::move(*bytes), entry.path};
+    }
   }
   const auto mapped = module.empty() ? std::nullopt : find_image_class(module, name);
   if (!mapped) return std::nullopt;

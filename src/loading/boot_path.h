@@ -16,6 +16,9 @@ namespace bromo {
 struct Module;
 
 Result<void, std::string> open_boot_path(const std::string& java_home);
+// For agents, at any time and on any thread.
+Result<void, std::string> append_to_boot_path(std::string_view paths);
+bool is_jar(const std::string& path);
 
 // Whether all its classes are in the run-time image: it is neither upgraded nor patched.
 bool is_read_from_image(const Module& module);

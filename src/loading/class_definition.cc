@@ -6,13 +6,14 @@
 
 #include "classfile/descriptor.h"
 #include "loading/access.h"
+#include "loading/agent_hooks.h"
 #include "loading/class_record.h"
+#include "loading/class_version.h"
 #include "loading/dispatch_tables.h"
 #include "loading/library_loading.h"
 #include "loading/link_errors.h"
 #include "loading/loader.h"
 #include "loading/unloading.h"
-#include "model/constant_pool.h"
 #include "model/image_state.h"
 #include "model/library.h"
 #include "runtime/exceptions.h"
@@ -67,11 +68,16 @@ class Definer {
       : thread_(thread), definition_(definition), loader_(*definition.loader) {}
 
   Result<Class*> define() {
+    if (agents_ != nullptr && !definition_.hidden) {
+      transformation_ = agents_->transform(
+          thread_, {&loader_, definition_.name, definition_.protection_domain, definition_.bytes});
+    }
     TRY(parse());
     TRY(choose_name());
     if (Class* const existing = definition_.hidden ? nullptr : find_loaded_class(loader_, name_))
       return already_defined(*existing);
     package_ = &package_for(loader_, name_);
+    if (transformation_.changed()) agents_->module_transformed(thread_, *package_->module);
     TRY(load_supertypes());
     const VtablePlan plan = TRY(plan_vtable(thread_, *file_, super_, *package_));
 
@@ -93,8 +99,9 @@ class Definer {
 
  private:
   Result<void> parse() {
-    const classfile::ParseOptions options{definition_.name, definition_.trusted, vm_options().enable_preview};
-    auto parsed = classfile::parse(definition_.bytes, options, [&](size_t size) {
+    const bool trusted = definition_.trusted && !transformation_.changed();
+    const classfile::ParseOptions options{definition_.name, trusted, vm_options().enable_preview};
+    auto parsed = classfile::parse(transformation_.result(definition_.bytes), options, [&](size_t size) {
       scratch_ = std::make_unique<std::byte[]>(size);
       return scratch_.get();
     });
@@ -210,12 +217,10 @@ class Definer {
       type.is_record =
           super_ == library::classes.record && type.flags.is_final() && file->has_record_attribute();
     }
-    type.constants = group.make<ConstantPool>();
-    type.constants->holder = &type;
-    type.constants->file = file;
-    // Many classes are loaded only to be verified against or looked at.
-    type.constants->entries =
-        static_cast<ConstantEntry*>(group.allocate_sparse(file->constant_count() * sizeof(ConstantEntry)));
+    auto* const version = group.make<ClassVersion>(type, *file);
+    if (transformation_.repeatable)
+      version->untransformed = group.copy(transformation_.base(definition_.bytes));
+    type.constants = version;
 
     lay_out_instance(type, is_loading_library() ? adapt_library_class(type) : std::vector<ValueType>());
     make_methods(type, plan);
@@ -243,12 +248,15 @@ class Definer {
     }
     count_loaded_class();
     BROMO_LOG(kInfo, LogTag::kClassLoad, "{} source: {}", type.external_name(), definition_.source);
+    if (agents_ != nullptr) agents_->class_loaded(thread_, type);
     return &type;
   }
 
   Thread& thread_;
   const ClassDefinition& definition_;
   Loader& loader_;
+  AgentHooks* const agents_ = agent_hooks;
+  Transformation transformation_;
   std::unique_ptr<std::byte[]> scratch_;
   const ClassFile* file_ = nullptr;
   std::string name_;

@@ -2,6 +2,8 @@
 
 #include "classfile/subroutines.h"
 #include "loading/access.h"
+#include "loading/agent_hooks.h"
+#include "loading/class_version.h"
 #include "loading/dispatch_tables.h"
 #include "loading/image_modules.h"
 #include "loading/loader.h"
@@ -64,10 +66,10 @@ bool needs_verification(const Class& type) {
          (mode == VerifyMode::kRemote && type.loader != &boot_loader() && !is_image_class(type));
 }
 
-Result<void> verify(Thread& thread, Class& type) {
+Result<void> verify(Thread& thread, Class& type, const classfile::ClassFile& file) {
   BROMO_LOG(kInfo, LogTag::kVerification, "Verifying class {}", type.external_name());
   LoadedHierarchy hierarchy(thread, type);
-  auto verified = verifier::verify(*type.file, hierarchy);
+  auto verified = verifier::verify(file, hierarchy);
   if (verified.ok()) return {};
   using Kind = verifier::VerifyFailure::Kind;
   const verifier::VerifyFailure& failure = verified.error();
@@ -77,14 +79,10 @@ Result<void> verify(Thread& thread, Class& type) {
 }
 
 // A method's body is made where nothing can be thrown, so what could fail there is tried here.
-Result<void> check_subroutines(Thread& thread, const Class& type) {
-  for (const Method& method : type.methods) {
-    if (!uses_subroutines(method)) continue;
-    if (auto inlined = classfile::inline_subroutines(method.info->code()); !inlined.ok()) {
-      return throw_new(thread, kVerifyError, "{}: {}", method.external_name(), inlined.error());
-    }
-  }
-  return {};
+Result<void> check_subroutines(Thread& thread, const Method& method, const classfile::Code& code) {
+  auto inlined = classfile::inline_subroutines(code);
+  if (inlined.ok()) return {};
+  return throw_new(thread, kVerifyError, "{}: {}", method.external_name(), inlined.error());
 }
 
 }  // namespace
@@ -97,11 +95,24 @@ Result<void> link_class(Thread& thread, Class& type) {
   mirror_of(thread, type);
   if (type.super != nullptr) TRY(link_class(thread, *type.super));
   for (Class* interface : type.interfaces) TRY(link_class(thread, *interface));
-  if (needs_verification(type)) TRY(verify(thread, type));
-  TRY(check_subroutines(thread, type));
+  if (needs_verification(type)) TRY(verify(thread, type, *type.file));
+  for (const Method& method : type.methods) {
+    if (uses_subroutines(method)) TRY(check_subroutines(thread, method, method.info->code()));
+  }
   TRY(link_dispatch_tables(thread, type));
   ClassState loaded = ClassState::kLoaded;
-  type.state.compare_exchange_strong(loaded, ClassState::kLinked);
+  const bool is_first = type.state.compare_exchange_strong(loaded, ClassState::kLinked);
+  if (AgentHooks* const agents = agent_hooks; agents != nullptr && is_first && type.file != nullptr)
+    agents->class_linked(thread, type);
+  return {};
+}
+
+Result<void> verify_replacement(Thread& thread, Class& type, const classfile::ClassFile& file) {
+  if (vm_options().verify_mode != VerifyMode::kNone) TRY(verify(thread, type, file));
+  for (size_t i = 0; i < type.methods.size(); ++i) {
+    const classfile::Code code = file.methods()[i].code();
+    if (classfile::has_subroutines(code)) TRY(check_subroutines(thread, type.methods[i], code));
+  }
   return {};
 }
 

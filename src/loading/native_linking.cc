@@ -6,6 +6,7 @@
 #include <optional>
 #include <vector>
 
+#include "loading/agent_hooks.h"
 #include "loading/loader.h"
 #include "model/library.h"
 #include "model/method_body.h"
@@ -73,6 +74,12 @@ Result<const void*> find_function(Thread& thread, const Method& method) {
   for (const std::string& name : names) {
     const void* const function = TRY(ask_class_loader(thread, method, name));
     if (function != nullptr) return function;
+  }
+  if (AgentHooks* const agents = agent_hooks) {
+    for (const std::string& name : names) {
+      if (const void* const function = agents->find_symbol(name.c_str())) return function;
+    }
+    if (const Method* const wrapper = agents->wrapper_of(method)) return find_function(thread, *wrapper);
   }
   return throw_new(thread, kUnsatisfiedLinkError, "'{}'", method.external_name());
 }

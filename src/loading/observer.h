@@ -17,6 +17,9 @@ class LoadingObserver {
   virtual void classes_unloading(const gc::WorldStopped& world, std::span<Class* const> dead) = 0;
   // CallSite.target has just been changed.
   virtual void call_site_retargeted(Thread& thread, Handle call_site) = 0;
+  // Runs `replace`, which gives the classes' methods new bodies, once no compiled code holds the old ones.
+  virtual void redefine(Thread& thread, std::span<Class* const> classes,
+                        FunctionRef<void(const gc::WorldStopped&)> replace) = 0;
 
  protected:
   ~LoadingObserver() = default;

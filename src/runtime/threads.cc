@@ -17,6 +17,7 @@
 #include "runtime/services.h"
 #include "runtime/stack_limits.h"
 #include "runtime/strings.h"
+#include "runtime/thread_hooks.h"
 #include "runtime/thread_registry.h"
 #include "support/os.h"
 #include "support/vm_options.h"
@@ -88,6 +89,7 @@ void* thread_main(void* argument) {
   const std::unique_ptr<Launch> launch(static_cast<Launch*>(argument));
   pthread_setname_np(pthread_self(), launch->name.substr(0, kLongestNativeName).c_str());
   enter(*launch->thread);
+  if (const auto started = thread_started_hook.load()) started(*launch->thread);
   launch->run(*launch->thread);
   detach_current_thread();
   return nullptr;
@@ -158,6 +160,7 @@ void end_java_thread(Thread& thread) {
   const Handle self(thread, thread.carrier_thread);
   if (thread.pending_exception) report_uncaught_exception(thread, self);
   if (!call_virtual(thread, *classes.thread, "exit", "()V", {self}).ok()) take_exception(thread);
+  if (const auto ending = thread_ending_hook.load()) ending(thread);
   release_jni_locks(thread);
   count_as_ended(thread);
 
@@ -208,9 +211,13 @@ void detach_current_thread() {
   Thread::set_current(nullptr);
 }
 
-Result<void> start_java_thread(Thread& thread, Handle java_thread) {
+Result<void> start_thread_with(Thread& thread, Handle java_thread, void (*run)(Thread& self)) {
   if (get(*java_thread, fields.thread_eetop) != 0) return throw_new(thread, kIllegalThreadStateException);
-  return start(thread, java_thread, run_java_thread);
+  return start(thread, java_thread, run);
+}
+
+Result<void> start_java_thread(Thread& thread, Handle java_thread) {
+  return start_thread_with(thread, java_thread, run_java_thread);
 }
 
 Result<void> start_service_thread(Thread& thread, std::string_view name, void (*run)(Thread& self)) {

@@ -2,6 +2,7 @@
 #include <string_view>
 
 #include "jdk/jni/function_table.h"
+#include "loading/agent_hooks.h"
 #include "loading/linking.h"
 #include "loading/loader.h"
 #include "loading/resolution.h"
@@ -67,6 +68,17 @@ Result<Ref> module_of(Thread& thread, Handle mirror) {
   return get(*mirror, library::fields.mirror_module);
 }
 
+// The native method to which an agent has given a prefixed name; else `wrapper` itself.
+Method& wrapped_native(Method& wrapper) {
+  AgentHooks* const agents = agent_hooks;
+  if (agents == nullptr) return wrapper;
+  for (Method& method : wrapper.holder->methods) {
+    if (agents->wrapper_of(method) == &wrapper)
+      return method.flags.is_native() ? method : wrapped_native(method);
+  }
+  return wrapper;
+}
+
 Result<void> register_native(Thread& thread, Class& type, const JNINativeMethod& entry) {
   TRY(link_class(thread, type));
   Method* method = type.is_primitive() ? nullptr : lookup_method(type, entry.name, entry.signature);
@@ -74,6 +86,7 @@ Result<void> register_native(Thread& thread, Class& type, const JNINativeMethod&
     return throw_new(thread, kNoSuchMethodError, "Method '{}.{}{}' name or signature does not match",
                      type.external_name(), entry.name, entry.signature);
   }
+  if (!method->flags.is_native()) method = &wrapped_native(*method);
   if (!method->flags.is_native()) {
     return throw_new(thread, kNoSuchMethodError, "Method '{}' is not declared as native",
                      method->external_name());

@@ -12,7 +12,9 @@
 
 #include "jdk/boot.h"
 #include "jdk/jni/function_table.h"
+#include "jdk/jvmti/agents.h"
 #include "runtime/exceptions.h"
+#include "runtime/thread_hooks.h"
 #include "runtime/threads.h"
 #include "support/os.h"
 #include "support/vm_options.h"
@@ -25,6 +27,9 @@ std::atomic<VmState> vm_state = VmState::kAbsent;
 
 void (*exit_hook)(jint status) = nullptr;
 jint (*print_hook)(FILE* file, const char* format, va_list arguments) = nullptr;
+
+// Agents may attach their threads before JNI_CreateJavaVM returns.
+bool is_usable() { return vm_state == VmState::kRunning || jvmti::is_live(); }
 
 bool is_supported(jint version) {
   constexpr jint kVersions[] = {JNI_VERSION_1_1, JNI_VERSION_1_2, JNI_VERSION_1_4, JNI_VERSION_1_6,
@@ -39,7 +44,7 @@ jint attach(JavaVM* /*vm*/, void** env, void* raw_arguments) {
     *env = env_of(*attached);
     return JNI_OK;
   }
-  if (vm_state != VmState::kRunning) return JNI_ERR;
+  if (!is_usable()) return JNI_ERR;
   JavaVMAttachArgs arguments{};
   if (const auto* given = static_cast<JavaVMAttachArgs*>(raw_arguments);
       given && is_supported(given->version)) {
@@ -56,6 +61,7 @@ jint attach(JavaVM* /*vm*/, void** env, void* raw_arguments) {
     detach_current_thread();
     return JNI_ERR;
   }
+  if (const auto started = thread_started_hook.load()) started(thread);
   thread.become_safe();
   *env = env_of(thread);
   return JNI_OK;
@@ -72,6 +78,7 @@ jint detach(JavaVM* /*vm*/) {
 
 jint get_env(JavaVM* /*vm*/, void** env, jint version) {
   *env = nullptr;
+  if (jvmti::is_jvmti_version(version)) return jvmti::get_environment(env, version);
   Thread* thread = Thread::current();
   if (thread == nullptr || vm_state == VmState::kGone) return JNI_EDETACHED;
   if (!is_supported(version)) return JNI_EVERSION;
@@ -161,7 +168,7 @@ JVM_EXPORT jint JNI_CreateJavaVM(JavaVM** vm, void** env, void* raw_arguments) {
 }
 
 JVM_EXPORT jint JNI_GetCreatedJavaVMs(JavaVM** vms, jsize capacity, jsize* count) {
-  const bool exists = vm_state == VmState::kRunning;
+  const bool exists = is_usable();
   if (count != nullptr) *count = exists ? 1 : 0;
   if (exists && capacity > 0) vms[0] = &java_vm;
   return JNI_OK;
@@ -175,6 +182,7 @@ JVM_EXPORT jboolean JVM_IsSupportedJNIVersion(jint version) {
 JVM_EXPORT void JVM_BeforeHalt() {}
 
 JVM_EXPORT void JVM_Halt(jint status) {
+  jvmti::announce_death(NativeCaller(current_env()).thread);
   if (exit_hook != nullptr) exit_hook(status);
   std::exit(status);
 }

@@ -7,6 +7,7 @@
 #include "heap/statistics.h"
 #include "jdk/management/interface.h"
 #include "jdk/management/lock_graph.h"
+#include "jdk/management/thread_time.h"
 #include "jdk/natives/objects.h"
 #include "jdk/stack/thread_sample.h"
 #include "loading/library_objects.h"
@@ -56,17 +57,6 @@ int64_t measure_one(Thread& self, int64_t id, Measure measure) {
 void measure_into(Thread& self, Handle ids, Handle results, Measure measure) {
   const std::vector<int64_t> figures = measure_all(self, read_ids(ids), measure);
   std::copy(figures.begin(), figures.end(), array_elements<int64_t>(*results).begin());
-}
-
-int64_t cpu_nanos(const Thread& thread, bool with_system_time) {
-  if (thread.os_id == 0) return 0;
-  // The low two bits of a Linux CPU clock choose what it counts.
-  constexpr clockid_t kKindMask = 3;
-  constexpr clockid_t kUserTimeOnly = 1;
-  const clockid_t clock =
-      with_system_time ? thread.cpu_clock : (thread.cpu_clock & ~kKindMask) | kUserTimeOnly;
-  timespec time{};
-  return clock_gettime(clock, &time) == 0 ? time.tv_sec * 1'000'000'000 + time.tv_nsec : -1;
 }
 
 int64_t bytes_allocated_by(const Thread& thread) {
@@ -157,6 +147,17 @@ Result<Handle> new_thread_info(Thread& thread, Class& type, const Report& report
 }
 
 }  // namespace
+
+int64_t cpu_nanos(const Thread& thread, bool with_system_time) {
+  if (thread.os_id == 0) return 0;
+  // The low two bits of a Linux CPU clock choose what it counts.
+  constexpr clockid_t kKindMask = 3;
+  constexpr clockid_t kUserTimeOnly = 1;
+  const clockid_t clock =
+      with_system_time ? thread.cpu_clock : (thread.cpu_clock & ~kKindMask) | kUserTimeOnly;
+  timespec time{};
+  return clock_gettime(clock, &time) == 0 ? time.tv_sec * 1'000'000'000 + time.tv_nsec : -1;
+}
 
 Result<Handle> thread_infos(Thread& thread, Handle ids_or_null, bool monitors, bool synchronizers,
                             jint depth) {

@@ -7,6 +7,7 @@
 #include "jdk/invoke/natives.h"
 #include "jdk/jni/function_table.h"
 #include "jdk/natives/tables.h"
+#include "jdk/zip/natives.h"
 #include "loading/native_linking.h"
 #include "runtime/strings.h"
 #include "runtime/threads.h"
@@ -31,7 +32,7 @@ const void* find_native(const Method& method) {
   const std::string_view name = method.name();
   for (const std::span<const VmNative> table :
        {object_natives(), unsafe_natives(), unsafe_memory_natives(), method_handle_natives(), perf_natives(),
-        linker_natives(), arena_natives(), std::span<const VmNative>(kVectorNatives)}) {
+        linker_natives(), arena_natives(), zip_natives(), std::span<const VmNative>(kVectorNatives)}) {
     for (const VmNative& candidate : table) {
       if (candidate.holder != method.holder->name) continue;
       if (name == "registerNatives") return reinterpret_cast<const void*>(register_nothing);

@@ -113,8 +113,8 @@ JVM_EXPORT jobject JVM_GetExtendedNPEMessage(JNIEnv* env, Handle throwable) {
     const TracePoint thrower = recording.points.front();
     const classfile::MethodInfo& method = *thrower.method().info;
     if (!method.has_code()) return Handle();
-    const std::optional<std::string> message =
-        classfile::null_pointer_message(method.file(), method, thrower.body().code, thrower.bci);
+    const std::optional<std::string> message = classfile::null_pointer_message(
+        *thrower.body().constants->file, method, thrower.body().code, thrower.bci);
     return message ? new_string(thread, *message) : Handle();
   });
 }
