@@ -7,7 +7,9 @@
 namespace bromo::gc {
 namespace {
 
-std::atomic<Ref>& shared_slot(Ref object, size_t offset) { return raw_field<std::atomic<Ref>>(object, offset); }
+std::atomic<Ref>& shared_slot(Ref object, size_t offset) {
+  return raw_field<std::atomic<Ref>>(object, offset);
+}
 
 void dirty_cards(const Ref* first, size_t count) {
   std::atomic_thread_fence(std::memory_order_release);
@@ -47,7 +49,8 @@ Ref exchange_ref(Ref object, size_t offset, Ref value) {
 }
 
 Ref compare_and_exchange_ref(Ref object, size_t offset, Ref expected, Ref value) {
-  if (shared_slot(object, offset).compare_exchange_strong(expected, value)) dirty_card(slot_at(object, offset));
+  if (shared_slot(object, offset).compare_exchange_strong(expected, value))
+    dirty_card(slot_at(object, offset));
   return expected;
 }
 
@@ -69,7 +72,9 @@ void copy_object(Ref from, Ref to) {
 // Concurrent marking looks at the roots and changed objects again before it ends, so reads need no barrier.
 Ref load_referent(Ref reference) { return load_ref(reference, library::fields.reference_referent.offset); }
 
-Ref load_root(const Ref* slot) { return std::atomic_ref(*const_cast<Ref*>(slot)).load(std::memory_order_acquire); }
+Ref load_root(const Ref* slot) {
+  return std::atomic_ref(*const_cast<Ref*>(slot)).load(std::memory_order_acquire);
+}
 
 bool refers_to(Ref reference, Ref object) { return load_referent(reference) == object; }
 

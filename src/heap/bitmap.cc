@@ -17,7 +17,8 @@ void Bitmap::fill(WordRange range, bool value) {
   const Word last = range.end / kCellWords;
   if (first == last) return fill_part(range.begin, bits_below(range.end) & ~bits_below(range.begin));
   fill_part(range.begin, ~bits_below(range.begin));
-  if (last > first + 1) std::memset(&cells_[first + 1], value ? 0xff : 0, (last - first - 1) * sizeof(uint64_t));
+  if (last > first + 1)
+    std::memset(&cells_[first + 1], value ? 0xff : 0, (last - first - 1) * sizeof(uint64_t));
   fill_part(range.end, bits_below(range.end));
 }
 

@@ -37,7 +37,8 @@ class Bitmap {
   // Of a range of whole cells.
   Word count(WordRange range) const {
     Word bits = 0;
-    for (Word at = range.begin; at < range.end; at += kCellWords) bits += static_cast<Word>(std::popcount(cell(at)));
+    for (Word at = range.begin; at < range.end; at += kCellWords)
+      bits += static_cast<Word>(std::popcount(cell(at)));
     return bits;
   }
 

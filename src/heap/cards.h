@@ -25,7 +25,8 @@ inline void dirty_card(const void* slot) {
 }
 inline void fill_cards(WordRange range, uint8_t value) {
   if (range.empty()) return;
-  std::memset(card_at(range.begin), value, static_cast<size_t>(card_at(range.end - 1) - card_at(range.begin)) + 1);
+  std::memset(card_at(range.begin), value,
+              static_cast<size_t>(card_at(range.end - 1) - card_at(range.begin)) + 1);
 }
 
 // Calls `visit` with each run of dirty cards in the card-aligned `range`. `cards` has the first one's byte.

@@ -14,8 +14,8 @@ constexpr Word kChunkWords = Liveness::kChunkWords;
 // The objects that start in one chunk of the heap.
 struct Parcel {
   WordRange chunk;
-  WordRange objects;  // From the first of them to the end of the last, which may lie beyond the chunk.
-  Word live_words = 0;  // Within the chunk, whichever object they belong to.
+  WordRange objects;     // From the first of them to the end of the last, which may lie beyond the chunk.
+  Word live_words = 0;   // Within the chunk, whichever object they belong to.
   Word destination = 0;  // Where those words would start, if all moved with this parcel.
   bool moved = false;
 };
@@ -117,7 +117,7 @@ class Compaction {
       const Word garbage = kChunkWords - parcel.live_words;
       waste += garbage;
       if (!setting_.old.keeps_dense_prefix()) break;
- if (parcel.chunk.begin + kChunkWords > old.end || waste > setting_.tolerated_waste) break;
+      if (parcel.chunk.begin + kChunkWords > old.end || waste > setting_.tolerated_waste) break;
       if (garbage <= kChunkWords / 8) forwarding_.settled_end = parcel.chunk.end;
     }
     Word next = old.begin;
@@ -215,6 +215,8 @@ class Compaction {
 
 }  // namespace
 
-Word compact(const WorldStopped& world, const CompactionSetting& setting) { return Compaction(setting).run(world); }
+Word compact(const WorldStopped& world, const CompactionSetting& setting) {
+  return Compaction(setting).run(world);
+}
 
 }  // namespace bromo::gc

@@ -2,9 +2,9 @@
 
 #include <span>
 
-#include "heap/old_generation.h"
 #include "heap/heap.h"
 #include "heap/marker.h"
+#include "heap/old_generation.h"
 #include "heap/workers.h"
 
 namespace bromo::gc {
@@ -21,8 +21,8 @@ struct CompactionSetting {
   Word tolerated_waste;
 };
 
-// Slides all marked objects to the bottom of the heap in one pass, keeping their order, and returns where they
-// end. An object's new place is its card's plus the live words before it on that card, so no header is
+// Slides all marked objects to the bottom of the heap in one pass, keeping their order, and returns where
+// they end. An object's new place is its card's plus the live words before it on that card, so no header is
 // overwritten (Kermany and Petrank, "The Compressor", 2006). Leaves `liveness` clear.
 Word compact(const WorldStopped& world, const CompactionSetting& setting);
 

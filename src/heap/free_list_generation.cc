@@ -16,7 +16,8 @@ size_t list_of(Word words) { return static_cast<size_t>(std::bit_width(words)); 
 
 void FreeListGeneration::add_chunk(WordRange range) {
   if (range.size() < kSmallestChunk) return;
-  lists_[list_of(range.size())].push_back({static_cast<uint32_t>(range.begin), static_cast<uint32_t>(range.size())});
+  lists_[list_of(range.size())].push_back(
+      {static_cast<uint32_t>(range.begin), static_cast<uint32_t>(range.size())});
   listed_words_.store(listed_words_ + range.size(), std::memory_order_relaxed);
 }
 

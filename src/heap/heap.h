@@ -37,7 +37,7 @@ class Host {
   // The list that take_pending_references() returns is no longer empty.
   virtual void references_pending(const WorldStopped& world) = 0;
 
- // Runs `wait`, which blocks and touches no object, in a state that lets the world be stopped meanwhile.
+  // Runs `wait`, which blocks and touches no object, in a state that lets the world be stopped meanwhile.
   virtual void wait_safely(FunctionRef<void()> wait) = 0;
 
  protected:
@@ -45,7 +45,14 @@ class Host {
   static WorldStopped world_stopped() { return {}; }
 };
 
-enum class Cause : uint8_t { kAllocationFailure, kSystemGc, kMetadataThreshold, kMetadataExhausted, kStress, kRemark };
+enum class Cause : uint8_t {
+  kAllocationFailure,
+  kSystemGc,
+  kMetadataThreshold,
+  kMetadataExhausted,
+  kStress,
+  kRemark
+};
 
 enum class StoreBarrier : uint8_t { kCardMark };
 

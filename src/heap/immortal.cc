@@ -24,7 +24,8 @@ void for_each_immortal_root(FunctionRef<void(Ref&)> visit) {
   const WordRange carded{objects.begin, align_up(objects.end, kCardWords)};
   for_each_dirty_run(card_at(carded.begin), carded, [&](WordRange run) {
     const Word end = std::min(run.end, objects.end);
-    for (Word at = first_objects[(run.begin - objects.begin) / kCardWords]; at < end; at = extent_of(ref_at(at)).end) {
+    for (Word at = first_objects[(run.begin - objects.begin) / kCardWords]; at < end;
+         at = extent_of(ref_at(at)).end) {
       const Ref object = ref_at(at);
       // An instance is visited whole, and may reach into several runs.
       if (!class_of(object).is_array() && std::exchange(last_instance, object) == object) continue;

@@ -14,8 +14,8 @@ namespace bromo::gc {
 // Not for null.
 inline bool is_immortal(Ref object) { return object.bits() < kHeapStart; }
 
-// The caller has mapped `bytes` of adjacent objects at heap_start(), which refer only to each other. Entry i of
-// the table, which must stay valid, is the Ref of the object that covers the first byte of card i.
+// The caller has mapped `bytes` of adjacent objects at heap_start(), which refer only to each other. Entry i
+// of the table, which must stay valid, is the Ref of the object that covers the first byte of card i.
 void adopt_immortal(size_t bytes, std::span<const uint32_t> first_object_of_card);
 WordRange immortal_objects();
 

@@ -160,7 +160,7 @@ uint32_t Marker::Worker::scan_unusual(Ref object, const Class& type) {
 
 void Marker::Worker::rescan(Ref object, WordRange range) {
   const Class& type = class_of(object);
-  
+
   if (type.kind == ObjectKind::kReferenceArray) {
     for (const Ref& element : elements_within(object, range)) add(load_slot(&element));
     return;
@@ -184,7 +184,8 @@ bool Marker::Worker::drain() {
 
 Marker::Marker(const Setting& setting) : setting_(setting), stacks_(setting.max_workers) {
   workers_.reserve(setting.max_workers);
-  for (unsigned worker = 0; worker < setting.max_workers; ++worker) workers_.emplace_back(*this, stacks_[worker]);
+  for (unsigned worker = 0; worker < setting.max_workers; ++worker)
+    workers_.emplace_back(*this, stacks_[worker]);
 }
 
 void Marker::trace(unsigned worker_count, Feed feed) {
@@ -221,7 +222,8 @@ void Marker::widen(WordRange traced) {
 }
 
 void Marker::add_roots(const WorldStopped& world, Host& host, Worker& worker) {
-  for_each_strong_root(world, host, [&](Ref& slot) { worker.add(slot); }, [&](Ref mirror) { worker.add(mirror); });
+  for_each_strong_root(
+      world, host, [&](Ref& slot) { worker.add(slot); }, [&](Ref mirror) { worker.add(mirror); });
 }
 
 void Marker::keep_alive(Ref* slot) { workers_[0].add(*slot); }

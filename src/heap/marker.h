@@ -70,14 +70,14 @@ class Marker final : public Trace {
     [[gnu::noinline]] void scan_slice(uint64_t item);
     [[gnu::noinline]] void mark_tail(WordRange object);
     [[gnu::noinline]] void add_class(const Class& type);
- uint32_t scan_elements(std::span<Ref> elements);
+    uint32_t scan_elements(std::span<Ref> elements);
     uint32_t scan_referent(Ref reference, const Class& type);
     void note_targets(Ref object, uint32_t highest);
 
     Marker& marker_;
     WorkStack& stack_;
     Discovered discovered_;
- std::vector<const Class*> untraced_classes_;  // Of marked objects, with mirrors outside the range.
+    std::vector<const Class*> untraced_classes_;  // Of marked objects, with mirrors outside the range.
   };
 
   explicit Marker(const Setting& setting);

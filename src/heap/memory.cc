@@ -29,7 +29,8 @@ void touch_pages(WordRange range) {
 }
 
 void* map_table(size_t bytes) {
-  void* table = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* table =
+      mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
   if (table == MAP_FAILED) fatal("the system refused memory for the collector's tables");
   return table;
 }

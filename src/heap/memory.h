@@ -46,7 +46,8 @@ void unmap_table(void* table, size_t bytes);
 template <typename T>
 class SideTable {
  public:
-  explicit SideTable(size_t length) : entries_(static_cast<T*>(map_table(length * sizeof(T)))), length_(length) {}
+  explicit SideTable(size_t length)
+      : entries_(static_cast<T*>(map_table(length * sizeof(T)))), length_(length) {}
   SideTable(const SideTable&) = delete;
   SideTable& operator=(const SideTable&) = delete;
   ~SideTable() { unmap_table(entries_, length_ * sizeof(T)); }

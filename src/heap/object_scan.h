@@ -26,7 +26,9 @@ inline Ref* referent_slot(Ref reference) {
 }
 
 // Its reference mask says all there is to say about it.
-inline bool is_plain(const Class& type) { return type.kind == ObjectKind::kInstance && !type.has_far_references; }
+inline bool is_plain(const Class& type) {
+  return type.kind == ObjectKind::kInstance && !type.has_far_references;
+}
 
 template <typename Visit>
 [[gnu::always_inline]] inline void for_each_masked_slot(std::byte* object, uint64_t mask, Visit&& visit) {
@@ -72,7 +74,9 @@ class ArraySlice {
  public:
   static constexpr size_t kLength = 512;
 
-  static size_t count(Ref array) { return (static_cast<size_t>(array_length(array)) + kLength - 1) / kLength; }
+  static size_t count(Ref array) {
+    return (static_cast<size_t>(array_length(array)) + kLength - 1) / kLength;
+  }
   static uint64_t item(Ref array, size_t index) { return uint64_t{array.bits()} << 32 | index << 1 | 1; }
   static bool is_slice(uint64_t item) { return (item & 1) != 0; }
 

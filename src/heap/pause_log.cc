@@ -21,8 +21,8 @@ std::string_view cause_name(Cause cause) {
       return "Metadata GC Clear Soft References";
     case Cause::kStress:
       return "Stress";
- case Cause::kRemark:
- return "Final Remark";
+    case Cause::kRemark:
+      return "Final Remark";
   }
   fatal("unknown cause of a collection");
 }
@@ -57,10 +57,12 @@ void PauseLog::finish(const HeapUsage& after) const {
             now.user - start_time_.user, now.system - start_time_.system, elapsed / 1000);
 }
 
-PhaseLog::PhaseLog(unsigned id, std::string_view title) : id_(id), title_(title), start_nanos_(monotonic_nanos()) {}
+PhaseLog::PhaseLog(unsigned id, std::string_view title)
+    : id_(id), title_(title), start_nanos_(monotonic_nanos()) {}
 
 PhaseLog::~PhaseLog() {
-  BROMO_LOG(kInfo, LogTag::kGcPhases, "GC({}) {} {:.3f}ms", id_, title_, millis(monotonic_nanos() - start_nanos_));
+  BROMO_LOG(kInfo, LogTag::kGcPhases, "GC({}) {} {:.3f}ms", id_, title_,
+            millis(monotonic_nanos() - start_nanos_));
 }
 
 }  // namespace bromo::gc

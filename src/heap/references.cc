@@ -13,7 +13,8 @@ namespace bromo::gc {
 References::References() : pending_(new_root(RootStrength::kStrong, Ref())) {}
 
 void References::keep_soft_for(size_t free_bytes) {
-  soft_lifetime_millis_ = static_cast<int64_t>(free_bytes / kMiB) * heap_options().soft_ref_lru_policy_ms_per_mb;
+  soft_lifetime_millis_ =
+      static_cast<int64_t>(free_bytes / kMiB) * heap_options().soft_ref_lru_policy_ms_per_mb;
 }
 
 bool References::is_discoverable(Ref reference, const Class& type) const {

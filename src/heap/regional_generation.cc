@@ -13,7 +13,9 @@ constexpr uint8_t kWatches = 16;
 }  // namespace
 
 RegionalGeneration::RegionalGeneration(WordRange reserved, size_t region_bytes)
-    : SweptGeneration(reserved), region_words_(words_in(region_bytes)), regions_(reserved.size() / region_words_) {}
+    : SweptGeneration(reserved),
+      region_words_(words_in(region_bytes)),
+      regions_(reserved.size() / region_words_) {}
 
 void RegionalGeneration::set_capacity(size_t bytes) {
   max_regions_ = bytes / region_bytes();
@@ -52,7 +54,8 @@ RegionalGeneration::Index RegionalGeneration::find_free_run(Index length) {
 
 void RegionalGeneration::claim(Index first, Index length, Kind kind) {
   for (Index index = first; index < first + length; ++index) {
-    regions_[index] = {.kind = index == first ? kind : Kind::kHumongousRest, .is_resident = true, .cards = {}};
+    regions_[index] = {
+        .kind = index == first ? kind : Kind::kHumongousRest, .is_resident = true, .cards = {}};
   }
   regions_in_use_ += length;
   space().set_top(std::max(space().used().end, range_of(first + length - 1).end));
@@ -113,9 +116,11 @@ bool RegionalGeneration::can_allocate(Word words) {
 }
 
 Word RegionalGeneration::place(Word next, Word source, Word words) {
-  const bool humongous = space().used().contains(source) && regions_[index_of(source)].kind == Kind::kHumongous;
+  const bool humongous =
+      space().used().contains(source) && regions_[index_of(source)].kind == Kind::kHumongous;
   const Word placed_end = range_of(static_cast<Index>(placed_.size())).begin;
-  if (!humongous && !placed_.empty() && placed_.back() == Kind::kOld && next + words <= placed_end) return next;
+  if (!humongous && !placed_.empty() && placed_.back() == Kind::kOld && next + words <= placed_end)
+    return next;
   placed_.push_back(humongous ? Kind::kHumongous : Kind::kOld);
   placed_.insert(placed_.end(), regions_for(words) - 1, Kind::kHumongousRest);
   return placed_end;
@@ -126,7 +131,8 @@ void RegionalGeneration::compacted(Word top) {
   space().set_top(std::max(space().used().end, placed.end));
   for (Index index = 0; index < end_index(); ++index) {
     const Kind kind = index < placed_.size() ? placed_[index] : Kind::kFree;
-    regions_[index] = {.kind = kind, .is_resident = kind != Kind::kFree || regions_[index].is_resident, .cards = {}};
+    regions_[index] = {
+        .kind = kind, .is_resident = kind != Kind::kFree || regions_[index].is_resident, .cards = {}};
   }
   regions_in_use_ = placed_.size();
   first_free_ = static_cast<Index>(placed_.size());

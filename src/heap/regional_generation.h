@@ -77,7 +77,9 @@ class RegionalGeneration final : public SweptGeneration {
   static constexpr Index kNone = UINT32_MAX;
 
   Index index_of(Word position) const { return static_cast<Index>((position - kHeapStart) / region_words_); }
-  Index regions_for(Word words) const { return static_cast<Index>((words + region_words_ - 1) / region_words_); }
+  Index regions_for(Word words) const {
+    return static_cast<Index>((words + region_words_ - 1) / region_words_);
+  }
   bool is_humongous(Word words) const { return words >= region_words_ / 2; }
   Index end_index() const { return index_of(space().used().end); }
   Index find_free_run(Index length);

@@ -60,7 +60,7 @@ class alignas(64) Copier final : public Trace {
         young_start_(setting.young.reserved().begin),
         tenuring_threshold_(setting.tenuring_threshold),
         zones_(setting.zones),
- shares_cards_(kParallel && setting.old.has_scattered_buffers()) {}
+        shares_cards_(kParallel && setting.old.has_scattered_buffers()) {}
 
   bool is_live(Ref object) const override {
     return !is_condemned(object, condemned_) || (header_of(object.address()).load() & kVisited) != 0;
@@ -134,7 +134,9 @@ class alignas(64) Copier final : public Trace {
 
   // Of a condemned object.
   bool is_young(Ref object) const { return !kRegional || object.bits() >= young_start_; }
-  bool stays_young(Ref object, uint64_t head) const { return age_in(head) < tenuring_threshold_ && is_young(object); }
+  bool stays_young(Ref object, uint64_t head) const {
+    return age_in(head) < tenuring_threshold_ && is_young(object);
+  }
   bool is_condemned(Ref object, WordRange condemned) const {
     return kRegional ? zones_->role(object.bits()) == Role::kCondemned : condemned.contains(object);
   }
@@ -173,7 +175,7 @@ class alignas(64) Copier final : public Trace {
   const WordRange condemned_;
   const Word young_start_;
   unsigned tenuring_threshold_;
- Zones* const zones_;
+  Zones* const zones_;
   const bool shares_cards_;
   bool discovering_ = true;
   bool overflowed_ = false;
@@ -183,7 +185,7 @@ class alignas(64) Copier final : public Trace {
   std::array<Word, 2> promoted_words_{};  // From Eden, and from the survivor space.
   std::array<Word, kMaxAge + 1> survivor_words_{};
   Discovered discovered_;
- std::vector<RememberedSlot> remembered_;
+  std::vector<RememberedSlot> remembered_;
   std::array<WordRange, kStripeWords / kCardWords> runs_;
 };
 
@@ -207,9 +209,9 @@ void Copier<kParallel, kRegional>::run_batch(size_t count) {
     }
     Ref* const slot = reinterpret_cast<Ref*>(item);
     const Ref object = load_slot(slot);
- if (!is_condemned(object, condemned)) [[unlikely]] {
- if (kRegional && matters(object)) remember(slot, object);
- continue;
+    if (!is_condemned(object, condemned)) [[unlikely]] {
+      if (kRegional && matters(object)) remember(slot, object);
+      continue;
     }
     std::byte* const from = base + bytes_in(object.bits());
     uint64_t head = header_of(from).load(std::memory_order_acquire);
@@ -228,10 +230,11 @@ void Copier<kParallel, kRegional>::run_batch(size_t count) {
     const bool plain = is_plain(type);
     const Word words = plain ? words_in(type.instance_size) : object_words(object, type);
     const bool young = stays_young(object, head);
- CopyBuffer& buffer = young ? survivors_ : promoted_;
+    CopyBuffer& buffer = young ? survivors_ : promoted_;
     Word place = buffer.top;
     if (place + words + kCopyStepWords <= buffer.range.end) [[likely]] {
       std::byte* const to = base + bytes_in(place);
+      __builtin_prefetch(to + 512, 1);
       copy_roughly(from, to, words);
       if (!forward(from, head, kForwarded | place)) [[unlikely]] {
         update_slot(new_place(object, head));
@@ -264,7 +267,9 @@ void Copier<kParallel, kRegional>::run_batch(size_t count) {
 }
 
 template <bool kParallel, bool kRegional>
-typename Copier<kParallel, kRegional>::Copy Copier<kParallel, kRegional>::copy_slowly(Ref object, uint64_t head, Word words) {
+typename Copier<kParallel, kRegional>::Copy Copier<kParallel, kRegional>::copy_slowly(Ref object,
+                                                                                      uint64_t head,
+                                                                                      Word words) {
   Word place = stays_young(object, head) ? allocate_survivor(words) : 0;
   if (place == 0) place = allocate_old(words);
   if (place == 0) {
@@ -275,7 +280,8 @@ typename Copier<kParallel, kRegional>::Copy Copier<kParallel, kRegional>::copy_s
   std::memcpy(address_at(place), object.address(), bytes_in(words));
   // Losing this race leaves a gap, which harms no space.
   if (!forward(object.address(), head, kForwarded | place)) return {new_place(object, head), false};
-  place >= young_start_ ? note_survivor(address_at(place), head, words) : note_promotion(object, place, head, words);
+  place >= young_start_ ? note_survivor(address_at(place), head, words)
+                        : note_promotion(object, place, head, words);
   return {ref_at(place), true};
 }
 
@@ -379,7 +385,7 @@ void Copier<kParallel, kRegional>::report(ScavengeResult& result) {
   result.promoted_from_eden_bytes += bytes_in(promoted_words_[0]);
   result.survivors_overflowed |= overflowed_;
   result.promotion_failed |= failed_;
- result.remembered.insert(result.remembered.end(), remembered_.begin(), remembered_.end());
+  result.remembered.insert(result.remembered.end(), remembered_.begin(), remembered_.end());
 }
 
 template <bool kParallel, bool kRegional>
@@ -436,7 +442,8 @@ ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& s
 ScavengeResult scavenge(const WorldStopped& world, const ScavengeSetting& setting) {
   const bool parallel = setting.worker_count > 1;
   if (setting.zones == nullptr) {
-    return parallel ? scavenge_with<true, false>(world, setting) : scavenge_with<false, false>(world, setting);
+    return parallel ? scavenge_with<true, false>(world, setting)
+                    : scavenge_with<false, false>(world, setting);
   }
   setting.zones->assign(setting.young.eden_and_from(), Role::kCondemned);
   setting.zones->assign(setting.young.to().reserved(), Role::kSurvivor);

@@ -41,14 +41,15 @@ struct ScavengeSetting {
   WorkStacks& stacks;
   unsigned worker_count;
   unsigned tenuring_threshold;  // Objects of this age are promoted.
-  Zones* zones;  // Null unless the old generation has regions.
- bool condemns_old_regions;
+  Zones* zones;                 // Null unless the old generation has regions.
+  bool condemns_old_regions;
 };
 
 // Copies the live objects of Eden and the from-space, depth first, into the to-space and the old generation.
 // With one worker it uses no atomic instruction. Weak root slots count as strong.
 //
-// Invariant: every old slot that points to a young object lies on a dirty card, or its instance's header does.
+// Invariant: every old slot that points to a young object lies on a dirty card, or its instance's header
+// does.
 ScavengeResult scavenge(const WorldStopped& world, const ScavengeSetting& setting);
 
 }  // namespace bromo::gc

@@ -18,9 +18,9 @@ struct Settings {
   YoungCollector young_collector;
   OldCollector old_collector;
   unsigned workers;
- unsigned concurrent_workers;
- int64_t pause_goal_nanos;  // 0 if there is none.
- size_t region_size;  // 0 unless the old generation has regions.
+  unsigned concurrent_workers;
+  int64_t pause_goal_nanos;  // 0 if there is none.
+  size_t region_size;        // 0 unless the old generation has regions.
   size_t max_heap;
   size_t min_heap;
   size_t initial_heap;
@@ -30,7 +30,8 @@ struct Settings {
   // The old generation may come to hold the whole heap, so the young one's addresses are extra.
   // Packing young objects into regions can take more room than they had.
   size_t old_reservation() const {
-    return region_size == 0 ? max_heap : align_up(max_heap + 2 * max_young, std::max(region_size, kHugePageSize));
+    return region_size == 0 ? max_heap
+                            : align_up(max_heap + 2 * max_young, std::max(region_size, kHugePageSize));
   }
   WordRange old_range() const { return {kHeapStart, kHeapStart + words_in(old_reservation())}; }
   YoungSizes young_reservation() const {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "support/heap_options.h"
+#include "support/log.h"
 
 namespace bromo::gc {
 namespace {
@@ -16,8 +17,12 @@ constexpr size_t kSmallestPacedYoung = 2 * kMiB;
 constexpr double kLeastYoungShare = 0.3;
 constexpr double kMostYoungShare = 0.6;
 
-size_t scaled(size_t bytes, double factor) { return static_cast<size_t>(static_cast<double>(bytes) * factor); }
-double ratio(auto part, auto whole) { return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0; }
+size_t scaled(size_t bytes, double factor) {
+  return static_cast<size_t>(static_cast<double>(bytes) * factor);
+}
+double ratio(auto part, auto whole) {
+  return whole > 0 ? static_cast<double>(part) / static_cast<double>(whole) : 0;
+}
 
 // Follows a rise at once and a fall slowly.
 size_t recent_peak(size_t peak, size_t sample) { return std::max(sample, (peak + sample) / 2); }
@@ -49,22 +54,27 @@ void SizePolicy::resize_young(Timing timing) {
   const double accepted = time_goal_ * std::max(1.0, ratio(young_, std::max(kModestYoung, live_)));
   const bool has_pause_goal = settings_.pause_goal_nanos != 0;
   const double pause_over_goal = ratio(timing.pause_nanos, settings_.pause_goal_nanos);
-  const bool too_soon = settings_.young_collector == YoungCollector::kG1 &&
-                        timing.running_nanos + timing.pause_nanos < int64_t{options.gc_pause_interval_millis} * 1'000'000;
+  const bool too_soon =
+      settings_.young_collector == YoungCollector::kG1 &&
+      timing.running_nanos + timing.pause_nanos < int64_t{options.gc_pause_interval_millis} * 1'000'000;
 
   double factor = 1;
   if (too_soon) {
- factor = 1.5;
- } else if (pause_over_goal > 1) {
+    factor = 1.5;
+  } else if (pause_over_goal > 1) {
     factor = std::max(0.5, 0.9 / pause_over_goal);
   } else if (std::min(share, young_time_share_) > accepted) {
     factor = young_time_share_ > 8 * accepted ? 3 : 2;
-    if (has_pause_goal) factor = std::clamp(0.9 / pause_over_goal, 1.0, factor);
+    // Pauses vary, so growth aims well short of the goal.
+    if (has_pause_goal) factor = std::clamp(0.7 / pause_over_goal, 1.0, factor);
   } else if (young_time_share_ < accepted / 8) {
     factor = 0.9;
   }
   const size_t min = has_pause_goal && options.new_size == 0 ? kSmallestPacedYoung : settings_.min_young;
   young_ = std::min(std::max(scaled(young_, factor), min), settings_.max_young);
+  BROMO_LOG(kDebug, LogTag::kGcErgo,
+            "Young collections take {:.2f}% of the time, {:.2f}% is accepted: wanting {}K",
+            100 * young_time_share_, 100 * accepted, young_ / kKiB);
 }
 
 // Promotes the oldest ages until the rest fit the desired part of a survivor space.
@@ -102,12 +112,14 @@ void SizePolicy::tenure_by_mortality(const ScavengeResult& result, size_t surviv
     ++threshold;
   }
   tenuring_threshold_ = std::min(threshold, max_tenuring_threshold_);
-  const size_t needed = tenuring_threshold_ == 0 ? 0 : scaled(survivors + result.promoted_from_eden_bytes, 1.5);
+  const size_t needed =
+      tenuring_threshold_ == 0 ? 0 : scaled(survivors + result.promoted_from_eden_bytes, 1.5);
   wanted_survivor_ = recent_peak(wanted_survivor_, needed);
 }
 
 void SizePolicy::old_collected(size_t live_bytes, Timing timing, bool shrink) {
-  const int64_t period = std::exchange(nanos_since_old_collection_, 0) + timing.running_nanos + timing.pause_nanos;
+  const int64_t period =
+      std::exchange(nanos_since_old_collection_, 0) + timing.running_nanos + timing.pause_nanos;
   live_ = live_bytes;
   if (shrink) {
     old_growth_ = 2;
@@ -120,9 +132,12 @@ void SizePolicy::old_collected(size_t live_bytes, Timing timing, bool shrink) {
 
 YoungSizes SizePolicy::young_sizes(size_t old_bytes) const {
   const HeapOptions& options = heap_options();
-  const auto free_beside = [&](size_t bytes) { return settings_.max_heap - std::min(bytes, settings_.max_heap); };
+  const auto free_beside = [&](size_t bytes) {
+    return settings_.max_heap - std::min(bytes, settings_.max_heap);
+  };
   // As the old generation fills, the young one yields, but only so far: then it is time to collect the old.
-  const size_t room = std::max(scaled(free_beside(old_bytes), kMostYoungShare), settings_.max_heap - old_limit());
+  const size_t room =
+      std::max(scaled(free_beside(old_bytes), kMostYoungShare), settings_.max_heap - old_limit());
   const size_t total = std::min({young_, room, free_beside(old_bytes)});
 
   size_t survivor = total / (static_cast<size_t>(options.survivor_ratio) + 2);
@@ -133,7 +148,8 @@ YoungSizes SizePolicy::young_sizes(size_t old_bytes) const {
 
 size_t SizePolicy::old_limit() const {
   const size_t free = settings_.max_heap - std::min(live_, settings_.max_heap);
-  const size_t least_young = std::max(scaled(free, kLeastYoungShare), std::min(heap_options().new_size, scaled(free, 0.9)));
+  const size_t least_young =
+      std::max(scaled(free, kLeastYoungShare), std::min(heap_options().new_size, scaled(free, 0.9)));
   return settings_.max_heap - std::min(young_, least_young);
 }
 

@@ -27,8 +27,8 @@ class SizePolicy {
   YoungSizes young_sizes(size_t old_bytes) const;
   // How much the old generation may hold before it is collected.
   size_t old_target() const;
- // How much it can hold once the young generation has yielded all that it will.
- size_t old_limit() const;
+  // How much it can hold once the young generation has yielded all that it will.
+  size_t old_limit() const;
 
   unsigned tenuring_threshold() const { return tenuring_threshold_; }
   size_t live_bytes() const { return live_; }

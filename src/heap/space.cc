@@ -8,7 +8,11 @@
 namespace bromo::gc {
 
 Space::Space(WordRange reserved)
-    : reserved_(reserved), limit_(reserved.begin), stale_end_(reserved.begin), expected_end_(reserved.begin), top_(reserved.begin) {
+    : reserved_(reserved),
+      limit_(reserved.begin),
+      stale_end_(reserved.begin),
+      expected_end_(reserved.begin),
+      top_(reserved.begin) {
   open_pages(reserved);
 }
 
@@ -51,17 +55,18 @@ void Space::release_beyond(size_t bytes) {
   constexpr Word kUnit = words_in(kHugePageSize);
   const Word kept_end = align_up(std::max(reserved_.begin + words_in(bytes), top_.load()), kUnit);
   const Word touched_end = std::max(stale_end_.load(), expected_end_.load());
- if (kept_end >= touched_end) return;
+  if (kept_end >= touched_end) return;
   release_pages({kept_end, align_up(touched_end, kUnit)});
- stale_end_ = std::min(stale_end_.load(), kept_end);
- expected_end_ = kept_end;
+  stale_end_ = std::min(stale_end_.load(), kept_end);
+  expected_end_ = kept_end;
 }
 
 void Space::expect_use(size_t bytes) {
   // The page after the top's is left to whoever is about to need it.
   constexpr Word kUnit = words_in(kHugePageSize);
   Word expected = expected_end_.load();
-  const Word begin = std::max({expected, align_up(stale_end_.load(), kUnit), align_up(used().end, kUnit) + kUnit});
+  const Word begin =
+      std::max({expected, align_up(stale_end_.load(), kUnit), align_up(used().end, kUnit) + kUnit});
   const Word end = std::min(align_down(reserved_.begin + words_in(bytes), kUnit), reserved_.end);
   if (begin < end && expected_end_.compare_exchange_strong(expected, end)) prefault({begin, end});
 }

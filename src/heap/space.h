@@ -33,7 +33,8 @@ class Space {
   void set_capacity(size_t bytes);
   void release_beyond(size_t bytes);
   void touch();
-  // Thread-safe. The first `bytes` will soon be in use: those not touched yet are made ready in the background.
+  // Thread-safe. The first `bytes` will soon be in use: those not touched yet are made ready in the
+  // background.
   void expect_use(size_t bytes);
 
  private:
@@ -41,7 +42,7 @@ class Space {
   Word limit_;
   std::atomic<Word> stale_end_;  // Beyond this and the top, memory is still zero.
   std::atomic<Word> expected_end_;
- alignas(64) std::atomic<Word> top_;
+  alignas(64) std::atomic<Word> top_;
 };
 
 }  // namespace bromo::gc

@@ -17,7 +17,8 @@ class Verification {
       : shape_(shape), reached_(shape.occupied.back().end), covered_(shape.occupied.back().end) {}
 
   void add_root(Ref object, std::string_view kind) {
-    if (const char* fault = reach(object)) fail(fmt::format("{} holds {:#x}, which {}", kind, object.bits(), fault));
+    if (const char* fault = reach(object))
+      fail(fmt::format("{} holds {:#x}, which {}", kind, object.bits(), fault));
   }
 
   Result<void, std::string> finish() {
@@ -45,14 +46,16 @@ class Verification {
                                     [&](WordRange range) { return range.contains(object); });
     if (space == shape_.occupied.end()) return "lies outside the used parts of the heap";
     if (reached_.test(object.bits())) return nullptr;
-    if (is_old(object) && !shape_.starts.bits().test(object.bits())) return "is not the start of an old object";
+    if (is_old(object) && !shape_.starts.bits().test(object.bits()))
+      return "is not the start of an old object";
 
     const uint64_t head = raw_field<uint64_t>(object, 0);
     if ((head & (header::kSelfForwarded | header::kCollectorBits | uint64_t{1} << 63)) != 0) {
       return "has a collector's bits in its header";
     }
     const Class& type = class_of(object);
-    if (type.name.empty() || type.is_primitive() || (!type.is_array() && type.instance_size < header::kSize)) {
+    if (type.name.empty() || type.is_primitive() ||
+        (!type.is_array() && type.instance_size < header::kSize)) {
       return "has no class";
     }
     const WordRange extent = extent_of(object);
@@ -78,7 +81,8 @@ class Verification {
 
   void scan(Ref object) {
     const Class& type = class_of(object);
-    if (type.unloadable && !*type.mirror) fail(fmt::format("an instance of {} outlived its class", type.name));
+    if (type.unloadable && !*type.mirror)
+      fail(fmt::format("an instance of {} outlived its class", type.name));
     const bool header_is_dirty = !type.is_array() && *card_at(object.bits()) == kDirtyCard;
     for_each_slot(object, type, [&](const Ref* slot) {
       const char* fault = reach(*slot);

@@ -16,8 +16,8 @@ bool start_collector_thread(const char* name, void* (*main)(void*), void* argume
 // Threads that help with a phase, started when first wanted. They live as long as the process.
 class Workers {
  public:
-  // Runs job(0) here, and job(1) to job(count - 1) on those helpers that wake before job(0) returns. So a busy
-  // machine never holds up a pause, and a job must claim its work rather than derive it from its number.
+  // Runs job(0) here, and job(1) to job(count - 1) on those helpers that wake before job(0) returns. So a
+  // busy machine never holds up a pause, and a job must claim its work rather than derive it from its number.
   void run(unsigned count, FunctionRef<void(unsigned worker)> job);
 
  private:

@@ -36,7 +36,9 @@ class YoungGeneration {
   std::array<Space*, 3> spaces() { return {&low_, &eden_, &high_}; }
 
   size_t used_bytes() const { return low_.used_bytes() + eden_.used_bytes() + high_.used_bytes(); }
-  size_t capacity_bytes() const { return low_.capacity_bytes() + eden_.capacity_bytes() + high_.capacity_bytes(); }
+  size_t capacity_bytes() const {
+    return low_.capacity_bytes() + eden_.capacity_bytes() + high_.capacity_bytes();
+  }
 
   // After a successful evacuation.
   void flip() {

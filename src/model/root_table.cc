@@ -37,7 +37,9 @@ RootStrength strength_of(const Ref* slot) {
   return kStrongRootRegion.contains(slot) ? RootStrength::kStrong : RootStrength::kWeak;
 }
 
-uint32_t index_of(const Ref* slot) { return static_cast<uint32_t>(slot - slots_of(strength_of(slot)).data()); }
+uint32_t index_of(const Ref* slot) {
+  return static_cast<uint32_t>(slot - slots_of(strength_of(slot)).data());
+}
 
 Ref* take_slot(RootStrength strength) {
   RootTable& table = table_of(strength);

@@ -119,6 +119,8 @@ void ConcurrentCollector::start_cycle(const WorldStopped& world) {
   cycle_start_nanos_ = monotonic_nanos();
   has_waited_for_young_ = false;
   BROMO_LOG(kInfo, LogTag::kGc, "GC({}) Concurrent Mark Cycle", cycle_id_);
+  BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for marking", cycle_id_,
+            concurrent_workers_, concurrent_workers_);
   begin_marking();
   marker_->add_roots(world, host(), marker_->first_worker());
   swept_old_.set_marking(true);
@@ -285,7 +287,10 @@ bool ConcurrentCollector::rescan_cards(const WorldStopped* world) {
     }
   };
   if (!concurrently) {
-    marker_->trace(traits_.remarks_in_parallel ? settings().workers : 1, feed);
+    const unsigned worker_count = traits_.remarks_in_parallel ? settings().workers : 1;
+    BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for remark", cycle_id_, worker_count,
+              settings().workers);
+    marker_->trace(worker_count, feed);
     return true;
   }
   return marker_->trace_concurrently(concurrent_workers_, feed, [&] { return should_yield(); }) && !yielded;

@@ -10,12 +10,13 @@
 
 namespace bromo::gc {
 
-// A generational collector whose old generation is marked and swept beside the program: what CMS and G1 share.
+// A generational collector whose old generation is marked and swept beside the program: what CMS and G1
+// share.
 //
 // A cycle starts with a young collection that promotes everything, so the roots lead to all that is live.
 // Marking is by incremental update (Printezis and Detlefs, 2000), which needs no barrier but the card mark: a
-// marked object that changes has a dirty card and is scanned again, first while precleaning and finally in the
-// remark pause, which also traces from the roots through the young generation.
+// marked object that changes has a dirty card and is scanned again, first while precleaning and finally in
+// the remark pause, which also traces from the roots through the young generation.
 class ConcurrentCollector : public GenerationalCollector {
  public:
   bool make_room(const WorldStopped& world, Word words) override;
@@ -73,7 +74,7 @@ class ConcurrentCollector : public GenerationalCollector {
   void advance(std::unique_lock<std::mutex>& lock);
   bool should_yield() const;
   // `world` is null while the program runs. False if it yielded.
- bool rescan_cards(const WorldStopped* world);
+  bool rescan_cards(const WorldStopped* world);
   void wait_for_young_collection(std::unique_lock<std::mutex>& lock);
   void remark(const WorldStopped& world);
   void finish_marking(const WorldStopped& world);

@@ -9,16 +9,16 @@
 namespace bromo::gc {
 
 G1Collector::G1Collector(Host& host, const Settings& settings)
-    : ConcurrentCollector(
-          host, settings, std::make_unique<RegionalGeneration>(settings.old_range(), settings.region_size),
-          {.initial_pause = "Pause Young (Concurrent Start)",
-           .sweep_phase = "Concurrent Cleanup",
-           .initiating_percent = heap_options().initiating_heap_occupancy_percent,
-           .adapts_initiation = true,
-           .unloads_classes = true,
-           .remarks_in_parallel = true,
-           .scavenges_before_remark = false,
-           .duty_cycle_percent = 100}),
+    : ConcurrentCollector(host, settings,
+                          std::make_unique<RegionalGeneration>(settings.old_range(), settings.region_size),
+                          {.initial_pause = "Pause Young (Concurrent Start)",
+                           .sweep_phase = "Concurrent Cleanup",
+                           .initiating_percent = heap_options().initiating_heap_occupancy_percent,
+                           .adapts_initiation = true,
+                           .unloads_classes = true,
+                           .remarks_in_parallel = true,
+                           .scavenges_before_remark = false,
+                           .duty_cycle_percent = 100}),
       regions_(static_cast<RegionalGeneration&>(old())) {
   BROMO_LOG(kInfo, LogTag::kGcInit, "Heap Region Size: {}M", settings.region_size / kMiB);
 }
@@ -65,15 +65,23 @@ void G1Collector::drop_candidates() {
 }
 
 std::vector<G1Collector::Index> G1Collector::choose_old_regions() {
-  const auto affordable = static_cast<size_t>(static_cast<double>(settings().pause_goal_nanos) / nanos_per_byte_);
+  const auto affordable =
+      static_cast<size_t>(static_cast<double>(settings().pause_goal_nanos) / nanos_per_byte_);
   size_t cost = policy().expected_copying();
   size_t room_needed = policy().expected_promotion() + regions_.region_bytes();
+  // Each pause must free more than it promotes. Only a target that the user set asks for more than that.
+  size_t least_regions = 0;
+  for (size_t freed = 0; least_regions < candidates_.size() && freed <= 2 * policy().expected_promotion();
+       ++least_regions) {
+    freed += garbage_in(candidates_[least_regions]);
+  }
+  if (was_set(&heap_options().g1_mixed_gc_count_target)) least_regions = least_regions_per_pause_;
   std::vector<Index> chosen;
   for (; !candidates_.empty(); candidates_.pop_front()) {
     const Index next = candidates_.front();
     cost += cost_of(next);
     room_needed += bytes_in(regions_.region(next).live_words) / 16 * 17;
-    if (room_needed > old().free_bytes() || (cost > affordable && chosen.size() >= least_regions_per_pause_)) break;
+    if (room_needed > old().free_bytes() || (cost > affordable && chosen.size() >= least_regions)) break;
     chosen.push_back(next);
   }
   return chosen;
@@ -86,7 +94,9 @@ bool G1Collector::evacuate_young(const WorldStopped& world, Cause cause, bool st
   for (const Index index : condemned) old_cost += cost_of(index);
   const unsigned id = next_id();
   using Kind = RegionalGeneration::Kind;
-  const auto humongous = [&] { return regions_.count(Kind::kHumongous) + regions_.count(Kind::kHumongousRest); };
+  const auto humongous = [&] {
+    return regions_.count(Kind::kHumongous) + regions_.count(Kind::kHumongousRest);
+  };
   const bool logs = log_enabled(LogLevel::kInfo, LogTag::kGcHeap);
   const size_t old_before = logs ? regions_.count(Kind::kOld) : 0;
   const size_t humongous_before = logs ? humongous() : 0;
@@ -103,9 +113,12 @@ bool G1Collector::evacuate_young(const WorldStopped& world, Cause cause, bool st
     regions_.free_evacuated(condemned, !is_marking());
     const size_t cost = result.copied_young_bytes() + old_cost;
     if (cost > 256 * kKiB) {
-      nanos_per_byte_ = (nanos_per_byte_ + static_cast<double>(monotonic_nanos() - start_nanos) / static_cast<double>(cost)) / 2;
+      nanos_per_byte_ = (nanos_per_byte_ +
+                         static_cast<double>(monotonic_nanos() - start_nanos) / static_cast<double>(cost)) /
+                        2;
     }
-    BROMO_LOG(kInfo, LogTag::kGcHeap, "GC({}) Old regions: {}->{}", id, old_before, regions_.count(Kind::kOld));
+    BROMO_LOG(kInfo, LogTag::kGcHeap, "GC({}) Old regions: {}->{}", id, old_before,
+              regions_.count(Kind::kOld));
     BROMO_LOG(kInfo, LogTag::kGcHeap, "GC({}) Humongous regions: {}->{}", id, humongous_before, humongous());
   };
   return evacuate(world,

@@ -10,7 +10,8 @@ namespace bromo::gc {
 
 // Garbage first (Detlefs, Flood, Heller and Printezis, 2004). Marking frees the empty regions and finds the
 // sparse ones, whose remembered sets are then built beside the program. The following young collections are
-// mixed: they also evacuate as many of those regions, emptiest first, as the pause goal is predicted to allow.
+// mixed: they also evacuate as many of those regions, emptiest first, as the pause goal is predicted to
+// allow.
 class G1Collector final : public ConcurrentCollector {
  public:
   G1Collector(Host& host, const Settings& settings);

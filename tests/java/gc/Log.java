@@ -10,8 +10,7 @@ public class Log {
   static volatile byte[] garbage;
 
   public static void main(String[] args) {
-    for (int i = 0; i < 4_000; i++)
-      garbage = new byte[1_000];
+    for (int i = 0; i < 4_000; i++) garbage = new byte[1_000];
     System.gc();
   }
 }

@@ -2,10 +2,11 @@
 // RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseParNewGC -XX:ParallelGCThreads=2
 // RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseParallelGC -XX:-UseParallelOldGC
 // RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseParallelGC -XX:ParallelGCThreads=8
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseConcMarkSweepGC -XX:-UseParNewGC -XX:CMSInitiatingOccupancyFraction=0
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseConcMarkSweepGC -XX:ParallelGCThreads=8 -XX:CMSInitiatingOccupancyFraction=0
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseG1GC -XX:ParallelGCThreads=1 -XX:InitiatingHeapOccupancyPercent=0
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseG1GC -XX:ParallelGCThreads=8
+// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseConcMarkSweepGC -XX:-UseParNewGC
+// -XX:CMSInitiatingOccupancyFraction=0 RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseConcMarkSweepGC
+// -XX:ParallelGCThreads=8 -XX:CMSInitiatingOccupancyFraction=0 RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m
+// -XX:+UseG1GC -XX:ParallelGCThreads=1 -XX:InitiatingHeapOccupancyPercent=0 RUN: -XX:+VerifyHeap -Xmx24m
+// -Xmn2m -XX:+UseG1GC -XX:ParallelGCThreads=8
 
 import java.util.ArrayList;
 import java.util.List;
@@ -68,8 +69,7 @@ public class PassedParcels extends Checks {
 
   public static void main(String[] args) throws Exception {
     AtomicReferenceArray<Parcel> table = new AtomicReferenceArray<>(SLOTS);
-    for (int i = 0; i < SLOTS; i++)
-      table.set(i, new Parcel(i));
+    for (int i = 0; i < SLOTS; i++) table.set(i, new Parcel(i));
     List<FutureTask<Object>> tasks = new ArrayList<>();
     for (int i = 0; i < THREADS; i++) {
       SplittableRandom random = new SplittableRandom(i);
@@ -79,9 +79,7 @@ public class PassedParcels extends Checks {
       }));
       new Thread(tasks.getLast()).start();
     }
-    for (var task : tasks)
-      task.get();
-    for (int i = 0; i < SLOTS; i++)
-      table.get(i).check();
+    for (var task : tasks) task.get();
+    for (int i = 0; i < SLOTS; i++) table.get(i).check();
   }
 }

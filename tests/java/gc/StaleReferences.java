@@ -18,7 +18,8 @@ public class StaleReferences extends Checks {
     expectEquals("b", Pair.class.getDeclaredMethod("name").invoke(new Pair("b", 2)));
     expectEquals(List.of("x!"), List.of("x").stream().map(text -> text + "!").toList());
     MethodType type = MethodType.methodType(String.class, String.class);
-    expectEquals("cd", (String) MethodHandles.lookup().findVirtual(String.class, "concat", type).invokeExact("c", "d"));
+    expectEquals("cd",
+        (String) MethodHandles.lookup().findVirtual(String.class, "concat", type).invokeExact("c", "d"));
     expect(new String("interned").intern() == "interned");
     Throwable thrown = expectThrows(ArithmeticException.class, () -> System.out.println(1 / args.length));
     expectEquals("StaleReferences", thrown.getStackTrace()[0].getClassName());

@@ -47,9 +47,8 @@ public class Unloading extends Checks {
       expect(!loader.refersTo(null));
       expectEquals(2, counter.getAsInt());
       counter = null;
-      // Reflection's caches are soft, and compiled code may be on its way.
-      while (!loader.refersTo(null))
-        System.gc();
+      System.gc();
+      expect(loader.refersTo(null));
       expectEquals(loader, queue.remove());
     }
   }

@@ -117,6 +117,25 @@ TEST(Options, ExplicitCollectionsCanBeIgnored) {
   });
 }
 
+TEST(Options, SetTheNumbersOfWorkers) {
+  const std::string cms = "-XX:+UseConcMarkSweepGC -XX:+ExplicitGCInvokesConcurrent -XX:ParallelGCThreads=5 ";
+  const std::vector<std::pair<std::string, std::string>> cases{
+      {cms, "Using 5 workers of 5 for evacuation"},
+      {cms, "Using 2 workers of 2 for marking"},
+      {cms, "Using 5 workers of 5 for remark"},
+      {cms + "-XX:ConcGCThreads=3", "Using 3 workers of 3 for marking"},
+      {cms + "-XX:-CMSParallelRemarkEnabled", "Using 1 workers of 5 for remark"},
+      {cms + "-XX:-UseParNewGC", "Using 1 workers of 5 for evacuation"},
+      {"-XX:ParallelGCThreads=3", "Using 3 workers of 3 for full compaction"},
+      {"-XX:ParallelGCThreads=3 -XX:-UseParallelOldGC", "Using 1 workers of 3 for full compaction"}};
+  for (const auto& test : cases) {
+    MockVm::run(test.first, [&](MockVm& vm) {
+      collect(Cause::kSystemGc);
+      EXPECT_LOGGED(vm, test.second);
+    });
+  }
+}
+
 TEST(Tenuring, FollowsTheThreshold) {
   const std::vector<std::pair<std::string, int>> cases{{"-XX:+UseSerialGC", 16},
                                                        {"-XX:+UseSerialGC -XX:MaxTenuringThreshold=0", 1},
@@ -273,12 +292,25 @@ TEST(G1, MixedCollectionsEvacuateSparseRegions) {
     const int64_t length = length_of(vm.handles[0]);
     collect(Cause::kSystemGc);
     EXPECT_GT(usage().used, 9 * kMiB);
-    for (int i = 0; i < 8; ++i) vm.collect_young();
+    for (int i = 0; i < 16; ++i) vm.collect_young();
     EXPECT_LOGGED(vm, "Pause Young (Mixed)");
     EXPECT_LT(usage().used, 6 * kMiB);
     EXPECT_EQ(length_of(vm.handles[0]), length);
     EXPECT_NOT_LOGGED(vm, "Pause Full");
   });
+}
+
+TEST(G1, ACountTargetComesBeforeThePauseGoal) {
+  MockVm::run(
+      "-XX:+UseG1GC -Xmx64m -Xmn2m -XX:+ExplicitGCInvokesConcurrent -XX:MaxGCPauseMillis=1 "
+      "-XX:G1MixedGCCountTarget=1",
+      [](MockVm& vm) {
+        grow_list(vm, 0, nodes_in(12 * kMiB));
+        thin_out(vm.handles[0], 1);
+        collect(Cause::kSystemGc);
+        vm.collect_young();
+        EXPECT_LT(usage().used, 6 * kMiB);
+      });
 }
 
 TEST(G1, YoungCollectionsFreeDeadHumongousArrays) {

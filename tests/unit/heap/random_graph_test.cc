@@ -192,8 +192,20 @@ TEST(RandomGraph, SurvivesInATightHeap) { run_under_all("-Xmx16m -XX:MaxTenuring
 TEST(RandomGraph, SurvivesContinualCycles) {
   run_under_all(
       "-Xmx40m -Xmn1m -XX:PretenureSizeThreshold=1k -XX:CMSInitiatingOccupancyFraction=0 "
-      "-XX:InitiatingHeapOccupancyPercent=0",
+      "-XX:InitiatingHeapOccupancyPercent=0 -XX:ConcGCThreads=3",
       300'000);
+}
+
+TEST(RandomGraph, SurvivesMixedCollections) {
+  for (const char* workers : {"1", "8"}) {
+    MockVm::run(std::string("-XX:+UseG1GC -Xmx64m -Xmn1m -XX:MaxTenuringThreshold=1 -XX:G1HeapWastePercent=0 "
+                            "-XX:InitiatingHeapOccupancyPercent=0 -XX:ParallelGCThreads=") +
+                    workers,
+                [](MockVm& vm) {
+                  RandomProgram(vm, 7).run(400'000);
+                  EXPECT_GT(vm.count_logged("(Mixed)"), 0U);
+                });
+  }
 }
 
 TEST(RandomGraph, SurvivesCollectionAtAllocations) {

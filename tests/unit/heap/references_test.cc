@@ -114,14 +114,15 @@ TEST(ClassLiveness, AnInstanceOrAFrameKeepsTheMirrorAndItsStatics) {
 }
 
 TEST(ClassLiveness, CmsCyclesCanBeToldToKeepClasses) {
-  MockVm::run("-XX:+UseConcMarkSweepGC -XX:+ExplicitGCInvokesConcurrent -XX:-CMSClassUnloadingEnabled", [](MockVm& vm) {
-    const Class& type = vm.define_unloadable(0);
-    vm.handles[0] = Ref();
-    collect(Cause::kSystemGc);
-    EXPECT_TRUE(*type.mirror);
-    collect(Cause::kMetadataThreshold);
-    EXPECT_FALSE(*type.mirror);
-  });
+  MockVm::run("-XX:+UseConcMarkSweepGC -XX:+ExplicitGCInvokesConcurrent -XX:-CMSClassUnloadingEnabled",
+              [](MockVm& vm) {
+                const Class& type = vm.define_unloadable(0);
+                vm.handles[0] = Ref();
+                collect(Cause::kSystemGc);
+                EXPECT_TRUE(*type.mirror);
+                collect(Cause::kMetadataThreshold);
+                EXPECT_FALSE(*type.mirror);
+              });
 }
 
 }  // namespace
