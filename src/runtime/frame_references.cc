@@ -1,8 +1,8 @@
 #include "runtime/frame_references.h"
 
 #include <array>
+#include <atomic>
 #include <bit>
-#include <memory>
 #include <mutex>
 #include <unordered_map>
 
@@ -25,8 +25,14 @@ struct FrameMapCache {
   std::unordered_map<const MethodBody*, classfile::FrameMaps> maps;
 };
 
-// Counts the times that it was cleared because classes died.
-uint64_t cache_generation = 1;
+// Recent answers for frames of at most 64 slots, which carriers of virtual threads share without a lock. An
+// entry that two of them write at once fails its check (Hyatt and Mann, 2002).
+struct RecentMap {
+  std::atomic<uint64_t> slots_xor_key;
+  std::atomic<uint64_t> slots;
+};
+constexpr unsigned kRecentMapBits = 10;
+constinit std::array<RecentMap, 1U << kRecentMapBits> recent_maps{};
 
 // Visits the slots, of locals and operands alike, that hold references before the frame's instruction.
 void for_each_mapped_slot(const abi::InterpreterFrame& frame, FunctionRef<void(uint32_t)> visit) {
@@ -41,23 +47,17 @@ void for_each_mapped_slot(const abi::InterpreterFrame& frame, FunctionRef<void(u
   map.stack_references.for_each([&](uint32_t operand) { visit(body.local_count + operand); });
 }
 
-// The same as a bit set, for a frame of at most 64 slots. Each thread remembers its recent answers, so that
-// carriers of virtual threads share no lock.
 uint64_t mapped_slots(const abi::InterpreterFrame& frame) {
-  struct Answer {
-    const uint8_t* bcp;
-    uint64_t generation;
-    uint64_t slots;
-  };
-  using Answers = std::array<Answer, 251>;
-  static thread_local const auto kAnswers = std::make_unique<Answers>();
-
-  Answer& answer = (*kAnswers)[reinterpret_cast<uintptr_t>(frame.bcp) % kAnswers->size()];
-  if (answer.bcp != frame.bcp || answer.generation != cache_generation) {
-    answer = {frame.bcp, cache_generation, 0};
-    for_each_mapped_slot(frame, [&](uint32_t slot) { answer.slots |= uint64_t{1} << slot; });
-  }
-  return answer.slots;
+  constexpr auto kRelaxed = std::memory_order_relaxed;
+  const uint64_t key = scatter(frame.bcp);
+  RecentMap& recent = recent_maps[key >> (64 - kRecentMapBits)];
+  uint64_t slots = recent.slots.load(kRelaxed);
+  if ((recent.slots_xor_key.load(kRelaxed) ^ slots) == key) return slots;
+  slots = 0;
+  for_each_mapped_slot(frame, [&](uint32_t slot) { slots |= uint64_t{1} << slot; });
+  recent.slots.store(slots, kRelaxed);
+  recent.slots_xor_key.store(slots ^ key, kRelaxed);
+  return slots;
 }
 
 Ref& as_ref(abi::Slot& slot) { return reinterpret_cast<Ref&>(slot); }
@@ -107,7 +107,10 @@ void for_each_code_root(const Frame& frame, FunctionRef<void(const Ref*)> visit)
 
 void forget_frame_maps(const gc::WorldStopped& /*world*/) {
   immortal<FrameMapCache>().maps.clear();
-  ++cache_generation;
+  for (RecentMap& recent : recent_maps) {
+    recent.slots.store(0, std::memory_order_relaxed);
+    recent.slots_xor_key.store(0, std::memory_order_relaxed);
+  }
 }
 
 }  // namespace bromo

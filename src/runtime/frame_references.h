@@ -8,6 +8,9 @@
 
 namespace bromo {
 
+// Hashes an address in code or bytecode, one to one. The high bits are the best.
+inline uint64_t scatter(const uint8_t* pc) { return reinterpret_cast<uintptr_t>(pc) * 0x9e3779b97f4a7c15; }
+
 void for_each_reference(const Frame& frame, FunctionRef<void(Ref&)> visit);
 
 // The weak root slots of the classes and objects that its code needs. Some may hold null.

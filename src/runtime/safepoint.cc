@@ -12,7 +12,6 @@
 #include "runtime/exceptions.h"
 #include "runtime/futex.h"
 #include "runtime/root_scanning.h"
-#include "runtime/stack_limits.h"
 #include "runtime/thread_registry.h"
 #include "runtime/threads.h"
 #include "support/log.h"
@@ -97,7 +96,7 @@ Result<void> handle_poll(Thread& thread) {
     thread.reset_stack_limit();
     return thrown;
   }
-  return check_stack_at(thread, thread.last_java_sp);
+  return {};
 }
 
 void collect_at_every_poll() {

@@ -14,8 +14,8 @@ void stop_the_world(FunctionRef<void(const gc::WorldStopped&)> operation);
 // How often the world has been stopped. For running threads.
 uint64_t safepoint_count();
 
-// The slow path of a poll in Java code: waits out any safepoint, then throws if the stack has overflowed or
-// another thread has sent an exception.
+// The slow path of a poll in Java code: waits out any safepoint, then throws if another thread has sent an
+// exception. Only calls overflow the stack: a frame that deoptimisation has grown past the limit goes on.
 Result<void> handle_poll(Thread& thread);
 
 // From now on every poll in Java code fails, and collects. For finding stale references.

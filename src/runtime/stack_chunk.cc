@@ -92,11 +92,15 @@ void FrameSurvey::keep(const Ref* root) {
 }
 
 Result<void> FrameSurvey::add(Thread& thread, const Frame& frame) {
-  uint64_t reference_words = 0;
+  uint64_t reference_words = 0;  // Among the frame's first 64.
   for_each_reference(frame, [&](Ref& slot) {
-    mark(word_at(&slot), 1);
-    reference_words |= uint64_t{1} << ((word_at(&slot) - word_at(frame.sp)) % kWordBits);
+    if (const size_t word = word_at(&slot) - word_at(frame.sp); word < kWordBits) {
+      reference_words |= uint64_t{1} << word;
+    } else {
+      mark(word_at(&slot), 1);
+    }
   });
+  mark(word_at(frame.sp), reference_words);
   if (frame.code->kind != CodeKind::kCompiled) {
     for_each_code_root(frame, [&](const Ref* root) { keep(root); });
     return {};

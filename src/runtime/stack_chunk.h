@@ -12,6 +12,7 @@
 #include <span>
 #include <vector>
 
+#include "runtime/frame_references.h"
 #include "runtime/handle.h"
 #include "runtime/stack_walk.h"
 #include "support/result.h"
@@ -46,8 +47,7 @@ class FrameSurvey {
   };
 
   FamiliarCall& familiar_call(const uint8_t* pc) {
-    return familiar_calls_[(reinterpret_cast<uintptr_t>(pc) * 0x9e3779b97f4a7c15) >>
-                           (64 - kFamiliarCallBits)];
+    return familiar_calls_[scatter(pc) >> (64 - kFamiliarCallBits)];
   }
   size_t word_at(const void* address) const { return static_cast<const abi::Slot*>(address) - first_word_; }
   void mark(size_t first_word, uint64_t words);

@@ -34,8 +34,7 @@ bool is_in_critical_section(Thread& thread) {
   bool found = false;
   int depth = 0;
   for_each_activation(thread, [&](const Activation& activation) {
-    // The newest frame has not begun yet, so it can still fail harmlessly.
-    found = depth > 0 && activation.method->has_reserved_stack;
+    found = activation.method->has_reserved_stack;
     return !found && ++depth < kReservedAccessDepth;
   });
   return found;
@@ -56,14 +55,14 @@ void set_up_stack(Thread& thread) {
 }
 
 Result<void> check_stack(Thread& thread) {
-  return check_stack_at(thread, static_cast<const std::byte*>(__builtin_frame_address(0)));
+  const auto* sp = static_cast<const std::byte*>(__builtin_frame_address(0));
+  if (reinterpret_cast<uintptr_t>(sp) > thread.overflow_limit || may_use_reserve(thread, sp)) return {};
+  return throw_stack_overflow(thread);
 }
 
-Result<void> check_stack_at(Thread& thread, const std::byte* sp) {
-  const auto address = reinterpret_cast<uintptr_t>(sp);
-  if (address > thread.overflow_limit) return {};
-  if (address > limit_at(thread, kReservedAccessLimit) && is_in_critical_section(thread)) return {};
-  return throw_stack_overflow(thread);
+bool may_use_reserve(Thread& thread, const std::byte* sp) {
+  return reinterpret_cast<uintptr_t>(sp) > limit_at(thread, kReservedAccessLimit) &&
+         is_in_critical_section(thread);
 }
 
 bool has_room_to_resume(const Thread& thread, const std::byte* sp) {

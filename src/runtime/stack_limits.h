@@ -19,8 +19,8 @@ void set_up_stack(Thread& thread);
 
 // For C++ that recurses or calls Java: StackOverflowError if the stack is used up.
 Result<void> check_stack(Thread& thread);
-// The same for a Java frame at `sp`.
-Result<void> check_stack_at(Thread& thread, const std::byte* sp);
+// Whether a frame at `sp`, beyond the limit, is allowed because a caller has @ReservedStackAccess.
+bool may_use_reserve(Thread& thread, const std::byte* sp);
 
 // Whether frames that have run before, a little higher up on another stack, may be put back down to `sp`.
 bool has_room_to_resume(const Thread& thread, const std::byte* sp);

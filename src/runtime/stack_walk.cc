@@ -7,6 +7,23 @@
 #include "runtime/services.h"
 
 namespace bromo {
+namespace {
+
+// Every exception pays for a walk, so its steps are inlined.
+template <typename Visit>
+[[gnu::flatten]] void walk(const StackRange& range, Visit visit) {
+  for (std::byte* sp = range.top; sp != nullptr && sp != range.end;) {
+    const Frame frame = Frame::at(sp);
+    if (frame.code->kind == CodeKind::kEntry) {
+      sp = reinterpret_cast<abi::EntryFrame*>(sp)->previous_java_sp;
+    } else {
+      if (!visit(frame)) return;
+      sp = frame.caller_sp();
+    }
+  }
+}
+
+}  // namespace
 
 Frame Frame::at(std::byte* sp) {
   Frame frame{sp, nullptr};
@@ -33,17 +50,7 @@ void for_each_frame(Thread& thread, FunctionRef<bool(const Frame&)> visit) {
   for_each_frame(StackRange::of(thread), visit);
 }
 
-void for_each_frame(const StackRange& range, FunctionRef<bool(const Frame&)> visit) {
-  for (std::byte* sp = range.top; sp != nullptr && sp != range.end;) {
-    const Frame frame = Frame::at(sp);
-    if (frame.code->kind == CodeKind::kEntry) {
-      sp = reinterpret_cast<abi::EntryFrame*>(sp)->previous_java_sp;
-    } else {
-      if (!visit(frame)) return;
-      sp = frame.caller_sp();
-    }
-  }
-}
+void for_each_frame(const StackRange& range, FunctionRef<bool(const Frame&)> visit) { walk(range, visit); }
 
 void for_each_activation(Thread& thread, FunctionRef<bool(const Activation&)> visit) {
   for_each_activation(StackRange::of(thread), visit);
@@ -56,11 +63,16 @@ void for_each_activation(const StackRange& range, FunctionRef<bool(const Activat
     locks_below -= lock_count;
     return visit({body.method, &body, bci, frame, locks_below, lock_count});
   };
-  for_each_frame(range, [&](const Frame& frame) {
+  walk(range, [&](const Frame& frame) {
     if (frame.code->kind == CodeKind::kCompiled) {
-      return frame.code->compiled->for_each_scope(frame.pc(), [&](const SourceScope& scope) {
-        return visit_one(frame, *scope.body, scope.bci, scope.lock_count);
-      });
+      const CompiledCode& code = *frame.code->compiled;
+      for (uint32_t index = code.call_site_at(frame.pc()).scope; index != CompiledCode::kNone;) {
+        const CompiledCode::Scope& scope = code.scopes[index];
+        if (!visit_one(frame, *at_displacement<MethodBody>(scope.body), scope.bci, scope.lock_count))
+          return false;
+        index = scope.caller;
+      }
+      return true;
     }
     if (frame.enters_virtual_thread()) return false;
     const abi::InterpreterFrame& state = frame.interpreted();

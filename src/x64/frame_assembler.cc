@@ -1,6 +1,7 @@
 #include "x64/frame_assembler.h"
 
 #include "model/method_body.h"
+#include "runtime/stack_limits.h"
 #include "runtime/thread.h"
 #include "support/bits.h"
 
@@ -10,6 +11,10 @@ namespace {
 constexpr uint32_t kRegisterCount = abi::kArgumentRegisters.size();
 
 MethodBody* make_body(Method& method) { return &method.body(); }
+
+bool fits_in_reserve(Method& /*method*/, const std::byte* sp) {
+  return may_use_reserve(*Thread::current(), sp);
+}
 
 void wait_out_safepoint(Thread& thread) { thread.poll(); }
 
@@ -72,7 +77,18 @@ void FrameAssembler::push_frame() {
   neg(rax);
   lea(rax, ptr[rsp + rax * kSlotSize - kFirstSlot]);
   cmp(rax, qword[BROMO_THREAD(overflow_limit)]);
-  jump_if(Cc::kBelowEqual, defer([this] { jump_to_entry(Entry::kThrowStackOverflow); }));
+  Label& fits = new_label();
+  jump_if(Cc::kBelowEqual, defer([this, &fits] {
+            mov(r13, rax);
+            lea(rax, ptr[rsp + sizeof(void*)]);
+            mov(qword[BROMO_THREAD(last_java_sp)], rax);
+            call_keeping_arguments(fits_in_reserve);
+            test(al, al);
+            mov(rax, r13);
+            jump_if(Cc::kNotZero, fits);
+            jump_to_entry(Entry::kThrowStackOverflow);
+          }));
+  bind(fits);
   mov(rsp, rax);
 
   store_argument_registers(rsp + kFirstSlot);

@@ -21,6 +21,7 @@ class FrameAssembler : public MacroAssembler {
 
   // At a method's entry: makes an abi::InterpreterFrame with the arguments as its first locals, or throws
   // StackOverflowError from the caller. Sets `body` and `lock_base`, and leaves the MethodBody in rbp.
+  // Clobbers r13.
   void push_frame();
   void pop_frame(Reg64 body);  // Clobbers `body`.
 

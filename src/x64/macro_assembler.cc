@@ -45,6 +45,7 @@ void MacroAssembler::claim(Reg64 new_top, Label& slow) {
   cmp(new_top, qword[BROMO_THREAD(mutator.end)]);
   jump_if(Cc::kAbove, slow);
   mov(qword[BROMO_THREAD(mutator.top)], new_top);
+  prefetcht0(ptr[r12 + new_top * 8 + gc::kAllocationPrefetchDistance]);
 }
 
 void MacroAssembler::bump(Reg64 result, size_t bytes, Reg64 scratch, Label& slow) {

@@ -93,7 +93,6 @@ class ForeignThread {
     Thread& thread = attach_current_thread();
     if (!adopt_as_java_thread(thread, "", Handle(), true).ok()) fatal("an upcall cannot attach its thread");
     thread.become_safe();
-    // Made last, so destroyed before the thread-local state that Java code uses.
     static thread_local const ForeignThread kDetacher;
     return thread;
   }

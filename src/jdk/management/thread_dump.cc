@@ -12,6 +12,7 @@
 #include "runtime/strings.h"
 #include "runtime/threads.h"
 #include "support/format.h"
+#include "support/vm_options.h"
 
 namespace bromo::management {
 namespace {
@@ -81,7 +82,8 @@ std::string describe_stack(const ThreadSample& sample) {
 }
 
 ThreadSample sample_of(const gc::WorldStopped& world, Thread& self, const Thread& thread) {
-  ThreadSample sample = *sample_thread(world, self, thread.carrier_thread, HiddenFrames::kOmit);
+  ThreadSample sample = *sample_thread(world, self, thread.carrier_thread, HiddenFrames::kOmit,
+                                       static_cast<size_t>(vm_options().max_java_stack_trace_depth));
   sample_locks(self, thread.carrier_thread, sample);
   return sample;
 }
