@@ -44,7 +44,8 @@ OnThrow MethodBuilder::handling_for(const Node& node) const {
   }
   if (!is_covered) return OnThrow::kUnwind;
   uint32_t traps = root->profile_->trap_count(TrapReason::kException);
-  if (node.is(Op::kNewInstance) || node.is(Op::kNewArray)) {
+  bool is_allocation = !node.effects().clobbers;
+  if (is_allocation) {
     return traps >= kTrapsBeforeAllocationEdges ? OnThrow::kEdge : OnThrow::kDeoptimize;
   }
   return is_expected || traps != 0 ? OnThrow::kEdge : OnThrow::kDeoptimize;

@@ -68,6 +68,8 @@ class MethodBuilder {
   MemoryAccess field_access(const Field& field);
   Node* new_instance(Class& klass);
   Node* new_array(Class& klass, Node* length);
+  // What valueOf() gives, as one node for escape analysis. Null where that would not pay.
+  Node* new_box(Class& klass, Node* value, Node* cache);
   // For helpers that may be run again if the frame is deoptimised during them.
   Node* call_runtime(x64::Entry entry, Type type, std::initializer_list<Node*> arguments,
                      RefType result = {});

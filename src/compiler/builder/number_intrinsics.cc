@@ -83,6 +83,20 @@ Built exact(const CallSite& site) {
   return exactly(site, kOp, site[0], site[1]);
 }
 
+Built box(const CallSite& site) {
+  VmView& vm = site.builder.vm();
+  Class& klass = *site.target.holder;
+  bool is_int = site[0]->type == Type::kInt;
+  Class* keeper =
+      vm.declared_class(klass, is_int ? "Ljava/lang/Integer$IntegerCache;" : "Ljava/lang/Long$LongCache;");
+  if (keeper == nullptr || !vm.is_initialized(*keeper)) return std::nullopt;
+  const Field& field = *keeper->find_field("cache", is_int ? "[Ljava/lang/Integer;" : "[Ljava/lang/Long;");
+  std::optional<KnownValue> cache = vm.constant_field(*vm.mirror(*keeper), field);
+  Node* node =
+      cache ? site.builder.new_box(klass, site[0], site.builder.constant(*cache, Type::kRef)) : nullptr;
+  return node != nullptr ? Built(node) : std::nullopt;
+}
+
 constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Math", "abs", "", absolute},
     {"java/lang/Math", "min", "", extreme<Condition::kLessEqual>},
@@ -104,6 +118,8 @@ constexpr Intrinsic kIntrinsics[] = {
     {"java/lang/Double", "doubleToRawLongBits", "", operation<Op::kBitcast>},
     {"java/lang/Double", "doubleToLongBits", "", canonical_bits},
     {"java/lang/Double", "longBitsToDouble", "", operation<Op::kBitcast>},
+    {"java/lang/Integer", "valueOf", "(I)", box},
+    {"java/lang/Long", "valueOf", "(J)", box},
     {"java/lang/Short", "reverseBytes", "", reverse_two_bytes<Op::kShr>},
     {"java/lang/Character", "reverseBytes", "", reverse_two_bytes<Op::kUnsignedShr>},
 #define BROMO_INTEGRAL_INTRINSICS(holder)                                        \

@@ -184,6 +184,16 @@ Node* MethodBuilder::new_array(Class& klass, Node* length) {
   return add_throwing(node);
 }
 
+Node* MethodBuilder::new_box(Class& klass, Node* value, Node* cache) {
+  if (compilation_.is_quick() || value->is_constant() || !cache->is(Op::kObjectConstant)) return nullptr;
+  Node* node = graph_.new_node(Op::kBox, Type::kRef, {value, cache});
+  if (handling_for(*node) == OnThrow::kEdge) return nullptr;
+  node->klass = &klass;
+  node->ref_type = {.klass = &klass, .exact = true, .non_null = true};
+  node->state = state_before();
+  return add_throwing(node);
+}
+
 void MethodBuilder::build_new(const Instruction& instruction) {
   Class* klass = vm_.class_constant(body_, instruction.constant_index());
   if (klass == nullptr) return leave_unresolved();

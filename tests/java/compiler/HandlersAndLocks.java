@@ -1,5 +1,5 @@
 // RUN: -Xbatch -XX:+VerifyGraph
-// RUN: -Xbatch -XX:+VerifyGraph -XX:TieredStopAtLevel=1
+// RUN: -Xbatch -XX:+VerifyGraph -XX:TieredStopAtLevel=3
 
 /** Exceptions cross inlined scopes, handlers and locks, first unexpectedly and then as a habit. */
 public class HandlersAndLocks extends Checks {

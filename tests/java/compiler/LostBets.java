@@ -1,5 +1,5 @@
 // RUN: -Xbatch -XX:+VerifyGraph
-// RUN: -Xbatch -XX:+VerifyGraph -XX:TieredStopAtLevel=1
+// RUN: -Xbatch -XX:+VerifyGraph -XX:TieredStopAtLevel=3
 
 import java.util.function.IntSupplier;
 

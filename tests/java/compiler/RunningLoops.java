@@ -1,5 +1,5 @@
 // RUN: -Xbatch -XX:+VerifyGraph
-// RUN: -Xbatch -XX:+VerifyGraph -XX:TieredStopAtLevel=1
+// RUN: -Xbatch -XX:+VerifyGraph -XX:TieredStopAtLevel=3
 
 /** Each method runs once, so compiled code can only be entered in the middle of a loop. */
 public class RunningLoops extends Checks {
