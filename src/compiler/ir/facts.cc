@@ -50,6 +50,10 @@ bool is_three_way(const Node& node) {
          inner.input(1) == node.input(1) && inner.input(2)->is_constant() && inner.input(3)->is_constant();
 }
 
+bool is_widened(const Node& node) {
+  return node.is(Op::kConvert) && node.type == Type::kLong && node.input(0)->type == Type::kInt;
+}
+
 bool is_allocation(const Node* node) { return node->is(Op::kNewInstance) || node->is(Op::kNewArray); }
 
 }  // namespace
@@ -284,6 +288,11 @@ std::optional<bool> Facts::canonicalize(Comparison& comparison) const {
     auto& [condition, a, b] = comparison;
     if (a->is_constant() && b->is_constant()) return fold(condition, *a, *b);
     if (a->is_constant() || (a->effects().floats && !b->effects().floats)) comparison = comparison.commuted();
+    if (is_widened(*b) && a->is(Op::kAdd) && is_widened(*a->input(0)) && a->input(1)->is_constant(-1) &&
+        condition == Condition::kLess) {
+      comparison = {Condition::kLessEqual, a->input(0), b};
+    }
+    if (is_widened(*a) && is_widened(*b)) comparison = {condition, a->input(0), b->input(0)};
     if (!b->is_constant() || !is_integral(a->type)) return std::nullopt;
 
     if (a->is(Op::kSelect) && a->input(2)->is_constant() && a->input(3)->is_constant()) {
@@ -299,8 +308,7 @@ std::optional<bool> Facts::canonicalize(Comparison& comparison) const {
       Comparison differs = Comparison::of(if_strict == otherwise ? inner : *a);
       if (if_strict == if_equal) differs.condition = negate(commute(differs.condition), Type::kInt);
       comparison = otherwise ? differs.negated() : differs;
-    } else if (a->is(Op::kConvert) && a->type == Type::kLong && a->input(0)->type == Type::kInt &&
-               b->bits == static_cast<int32_t>(b->bits)) {
+    } else if (is_widened(*a) && b->bits == static_cast<int32_t>(b->bits)) {
       comparison = {condition, a->input(0), graph_.constant(Type::kInt, b->bits)};
     } else if (is_equality(condition) && b->bits == 0 && (a->is(Op::kSub) || a->is(Op::kXor))) {
       comparison = {condition, a->input(0), a->input(1)};

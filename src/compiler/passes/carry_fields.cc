@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <vector>
 
+#include "compiler/ir/reducer.h"
 #include "compiler/passes/counted_loop.h"
 #include "compiler/passes/editing.h"
 
@@ -46,12 +47,15 @@ void carry(Graph& graph, const Loop& loop, const Node& load) {
 bool carry_fields(Graph& graph, const Loop& loop, FunctionRef<bool(const Node&)> may_read_early) {
   std::vector<const Node*> loads;
   std::vector<const Node*> stores;
+  uint64_t clobbered = 0;
   for (const Block* block : loop.blocks) {
     if (block->loop != &loop) return false;
     for (const Node* node : block->nodes) {
-      if (node->effects().clobbers || (node->is(Op::kStore) && node->access.alias == Alias::kAny))
-        return false;
-      if (node->is(Op::kStore)) stores.push_back(node);
+      if (node->is(Op::kStore) && node->access.alias != Alias::kAny) {
+        stores.push_back(node);
+      } else {
+        clobbered |= written_buckets(*node);
+      }
       bool is_field = node->is(Op::kLoad) && node->access.alias >= Alias::kFirstField &&
                       node->access.width >= Width::kInt32;
       auto is_same = [&](const Node* other) { return other->access.alias == node->access.alias; };
@@ -62,6 +66,7 @@ bool carry_fields(Graph& graph, const Loop& loop, FunctionRef<bool(const Node&)>
     }
   }
   std::erase_if(loads, [&](const Node* load) {
+    if ((clobbered >> MemoryVersions::bucket_of(load->access.alias) & 1) != 0) return true;
     return std::any_of(stores.begin(), stores.end(), [&](const Node* store) {
       return store->access.alias == load->access.alias && !has_same_place(*store, *load);
     });

@@ -57,6 +57,11 @@ std::optional<int64_t> scale_in(const Node* value, const Node* counter, const Lo
 
 }  // namespace
 
+bool is_innermost(const Loop& loop) {
+  return std::all_of(loop.blocks.begin(), loop.blocks.end(),
+                     [&](const Block* block) { return block->loop == &loop; });
+}
+
 bool runs_every_iteration(const Block& block, const Loop& loop) {
   const List<Block*>& entries = loop.header->predecessors;
   return std::all_of(entries.begin() + 1, entries.end(),

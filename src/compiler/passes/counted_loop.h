@@ -25,6 +25,8 @@ std::optional<CountedLoop> as_counted(const Loop& loop);
 inline Block* preheader_of(const Loop& loop) { return loop.header->predecessors.front(); }
 inline bool is_invariant(const Node* value, const Loop& loop) { return !loop.contains(value->block); }
 
+bool is_innermost(const Loop& loop);
+
 // Whether no iteration comes round without passing the block.
 bool runs_every_iteration(const Block& block, const Loop& loop);
 

@@ -35,6 +35,22 @@ void Substitution::forget() {
   if (!objects_.empty()) objects_.clear();
 }
 
+void rewrite_uses(Graph& graph, FunctionRef<Node*(Node* value, const Block* where)> rewrite) {
+  for (Block* block : graph.blocks()) {
+    for (Node* phi : block->phis) {
+      for (size_t i = 0; i < phi->inputs.size(); ++i)
+        phi->inputs[i] = rewrite(phi->input(i), block->predecessors[i]);
+    }
+    auto here = [&](Node* value) { return rewrite(value, block); };
+    Substitution substitute(graph, here);
+    block->entry_state = substitute(block->entry_state);
+    for (Node* node : block->nodes) {
+      for (Node*& input : node->inputs) input = here(input);
+      node->state = substitute(node->state);
+    }
+  }
+}
+
 Node* add_phi(Graph& graph, Block* block, Type type, std::span<Node* const> inputs) {
   Node* phi = graph.new_node(Op::kPhi, type, inputs);
   phi->block = block;

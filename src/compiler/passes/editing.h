@@ -30,6 +30,10 @@ class Substitution {
   std::unordered_map<const Node*, Node*> objects_;
 };
 
+// Asks for a value in place of each input and each value of a state. A phi uses its inputs in its
+// predecessors.
+void rewrite_uses(Graph& graph, FunctionRef<Node*(Node* value, const Block* where)> rewrite);
+
 // Adds a phi to a block.
 Node* add_phi(Graph& graph, Block* block, Type type, std::span<Node* const> inputs);
 

@@ -49,6 +49,12 @@ void remove_allocations(Graph& graph);
 // Moves invariant values, loads and guards before their loops, and checks ranges there.
 void hoist_from_loops(Graph& graph);
 
+// Replaces each small loop of a few iterations, known in number, with that many copies of its body.
+void flatten_loops(Graph& graph);
+
+// Copies the first iteration of each loop that repeats a guard, so that value numbering can drop the repeats.
+void peel_loops(Graph& graph);
+
 // Runs small counted loops several iterations at a time, and polls only every few thousand. It drops their
 // entry states.
 void unroll_loops(Graph& graph);

@@ -60,23 +60,21 @@ void tidy(Graph& graph) {
 }
 
 void optimize_fully(Graph& graph, Pipeline& pipeline) {
-  pipeline.run("number_values", number_values);
-  tidy(graph);
-  if (pipeline.run("thread_jumps", thread_jumps)) {
+  auto simplify = [&] {
     pipeline.run("number_values", number_values);
     tidy(graph);
-  }
-  if (pipeline.run("remove_allocations", remove_allocations)) {
-    pipeline.run("number_values", number_values);
-    tidy(graph);
-  }
+  };
+  simplify();
+  if (pipeline.run("thread_jumps", thread_jumps)) simplify();
+  if (pipeline.run("flatten_loops", flatten_loops)) simplify();
+  if (pipeline.run("remove_allocations", remove_allocations)) simplify();
   expand_boxes(graph);
   pipeline.run("convert_branches", convert_branches);
   if (!graph.loops().empty()) {
     estimate_frequencies(graph);
     pipeline.run("hoist_from_loops", hoist_from_loops);
-    pipeline.run("number_values", number_values);
-    tidy(graph);
+    simplify();
+    if (pipeline.run("peel_loops", peel_loops)) simplify();
     if (pipeline.run("unroll_loops", unroll_loops)) pipeline.run("number_values", number_values);
     pipeline.run("remove_polls", remove_polls);
   }

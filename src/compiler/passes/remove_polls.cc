@@ -1,6 +1,5 @@
 // A loop needs no poll if it soon ends and has no loop inside: the poll of the loop around it, or of the next
 // call, comes in bounded time.
-#include <algorithm>
 #include <cstdlib>
 
 #include "compiler/ir/facts.h"
@@ -28,8 +27,7 @@ bool soon_ends(const Loop& loop, const Facts& facts) {
 void remove_polls(Graph& graph) {
   Facts facts(graph, Facts::Loops::kClosed);
   for (const Loop* loop : graph.loops()) {
-    auto is_own = [&](const Block* block) { return block->loop == loop; };
-    if (std::all_of(loop->blocks.begin(), loop->blocks.end(), is_own) && soon_ends(*loop, facts)) {
+    if (is_innermost(*loop) && soon_ends(*loop, facts)) {
       std::erase_if(loop->header->nodes, [](const Node* node) { return node->is(Op::kPoll); });
     }
   }

@@ -31,7 +31,7 @@ class JumpThreading {
         !find_shortcuts()) {
       return;
     }
-    rewrite_uses([&](Node* value, const Block* where) {
+    rewrite_uses(graph_, [&](Node* value, const Block* where) {
       if (is_threaded_phi(value) && side_of(*value->block, where) == nullptr)
         shortcuts_[value->block->id].clear();
       return value;
@@ -39,7 +39,7 @@ class JumpThreading {
     for (Block* join : graph_.blocks()) {
       if (!shortcuts_[join->id].empty()) add_phis_after(join);
     }
-    rewrite_uses([&](Node* value, const Block* where) {
+    rewrite_uses(graph_, [&](Node* value, const Block* where) {
       if (!is_threaded_phi(value)) return value;
       const List<Node*>& phis = value->block->phis;
       const Block* side = side_of(*value->block, where);
@@ -90,22 +90,6 @@ class JumpThreading {
       if (successor->dominates(where)) return successor;
     }
     return where == &join ? where : nullptr;
-  }
-
-  void rewrite_uses(FunctionRef<Node*(Node*, const Block*)> rewrite) {
-    for (Block* block : graph_.blocks()) {
-      for (Node* phi : block->phis) {
-        for (size_t i = 0; i < phi->inputs.size(); ++i)
-          phi->inputs[i] = rewrite(phi->input(i), block->predecessors[i]);
-      }
-      auto here = [&](Node* value) { return rewrite(value, block); };
-      Substitution substitute(graph_, here);
-      block->entry_state = substitute(block->entry_state);
-      for (Node* node : block->nodes) {
-        for (Node*& input : node->inputs) input = here(input);
-        node->state = substitute(node->state);
-      }
-    }
   }
 
   void add_phis_after(const Block* join) {

@@ -21,6 +21,7 @@
 #include "compiler/ir/analysis.h"
 #include "compiler/passes/counted_loop.h"
 #include "compiler/passes/editing.h"
+#include "compiler/passes/iteration_copier.h"
 #include "compiler/passes/passes.h"
 
 namespace bromo::compiler {
@@ -30,7 +31,7 @@ constexpr int64_t kIterationsPerPoll = 4096;
 constexpr size_t kMaxUnrolledNodes = 100;
 constexpr size_t kMaxAddedNodes = 1500;
 constexpr int kMaxCopies = 4;
-constexpr float kMinTripsPerCopy = 3;
+constexpr float kMinTripsPerCopy = 5;
 constexpr float kMinFrequency = 0.5f;
 
 struct Plan {
@@ -88,7 +89,7 @@ class Unroller {
         counted_(plan.counted),
         original_(loop_.header),
         type_(counted_.counter->type),
-        copies_(copies) {}
+        copier_(graph, loop_, copies) {}
 
   void run() {
     Block* outer = add_outer_header();
@@ -101,12 +102,16 @@ class Unroller {
     std::vector<Node*> values;
     for (Node* value : outer_values) values.push_back(add_phi(graph_, inner, value->type, {&value, 1}));
     Block* block = inner;
-    for (int copy = 0; copy < plan_.copies; ++copy) block = copy_body(copy, block, values);
+    for (int copy = 0; copy < plan_.copies; ++copy) {
+      block = copier_.copy(block, values, counted_.test,
+                           [&](Block* from, Block*) { link(from, way_to_original(values)); });
+      share_indexes(copy);
+    }
 
-    start_iteration(values);
+    copier_.start(values);
     Block* latch = graph_.new_block();
     float groups = plan_.trips / static_cast<float>(plan_.copies);
-    end_with_branch(graph_, block, short_of(copy_of(counted_.counter), end), 1 - 1 / groups, latch,
+    end_with_branch(graph_, block, short_of(copier_.copy_of(counted_.counter), end), 1 - 1 / groups, latch,
                     way_to_original(values));
     end_with_jump(graph_, latch, inner);
     for (size_t i = 0; i < values.size(); ++i) graph_.append_input(inner->phis[i], values[i]);
@@ -119,17 +124,6 @@ class Unroller {
     std::vector<Node*> values;
   };
 
-  Node* copy_of(Node* node) const { return is_invariant(node, loop_) ? node : copies_[node->id]; }
-
-  void start_iteration(const std::vector<Node*>& values) {
-    for (size_t i = 0; i < values.size(); ++i) copies_[original_->phis[i]->id] = values[i];
-  }
-
-  FrameState* copy_of(FrameState* state) {
-    auto map = [&](Node* value) { return copy_of(value); };
-    return Substitution(graph_, map)(state);
-  }
-
   Comparison short_of(Node* counter, Node* limit) const {
     return {counted_.step > 0 ? Condition::kLess : Condition::kGreater, counter, limit};
   }
@@ -139,10 +133,10 @@ class Unroller {
     outer_ = graph_.new_block();
     for (Node* phi : original_->phis)
       add_phi(graph_, outer_, phi->type, phi->inputs)->ref_type = phi->ref_type;
-    start_iteration({outer_->phis.begin(), outer_->phis.end()});
+    copier_.start({outer_->phis.begin(), outer_->phis.end()});
     Node* poll = append(outer_, original_->nodes.front());
     original_->nodes.erase(original_->nodes.begin());
-    poll->state = copy_of(poll->state);
+    poll->state = copier_.copy_of(poll->state);
     return outer_;
   }
 
@@ -157,7 +151,7 @@ class Unroller {
       Block* next = graph_.new_block();
       end_with_branch(graph_, std::exchange(block, next), test, kLikely, next, way_to_original(values));
     };
-    Node* counter = copy_of(counted_.counter);
+    Node* counter = copier_.copy_of(counted_.counter);
     require(short_of(counter, counted_.limit));
     Node* room =
         is_upward ? add(Op::kSub, {counted_.limit, counter}) : add(Op::kSub, {counter, counted_.limit});
@@ -177,69 +171,23 @@ class Unroller {
     return arrivals_.back().from;
   }
 
-  // Copies one iteration into `first` and on, and returns the open block where the next starts with `values`.
-  Block* copy_body(int number, Block* first, std::vector<Node*>& values) {
-    start_iteration(values);
-    std::vector<Block*> blocks{first};
-    while (blocks.size() < loop_.blocks.size()) blocks.push_back(graph_.new_block());
-    Block* next = graph_.new_block();
-    auto copy_of_block = [&](const Block* block) { return blocks[block->id - original_->id]; };
-
-    for (Block* block : loop_.blocks) {
-      Block* copy = copy_of_block(block);
-      if (block != original_) {
-        for (const Block* from : block->predecessors) copy->predecessors.push_back(copy_of_block(from));
-        for (Node* phi : block->phis) copy->phis.push_back(copy_node(phi, copy));
-      }
-      for (Node* node : block->nodes) {
-        if (node == counted_.test) continue;
-        copy->nodes.push_back(copy_node(node, copy));
-        if (node->op >= Op::kLoad && node->op <= Op::kWriteBarrier) share_index(*node, number);
-      }
-      bool is_test = block->terminator() == counted_.test;
-      if (is_test) append(copy, graph_.new_node(Op::kJump, Type::kVoid));
-      for (Block* successor : block->successors) {
-        if (loop_.contains(successor)) {
-          copy->successors.push_back(successor == original_ ? next : copy_of_block(successor));
-        } else if (!is_test) {
-          link(copy, way_to_original(values));
-        }
-      }
-    }
-
-    for (size_t i = 1; i < original_->predecessors.size(); ++i) {
-      next->predecessors.push_back(copy_of_block(original_->predecessors[i]));
-    }
-    for (size_t i = 0; i < values.size(); ++i) {
-      std::vector<Node*> inputs;
-      for (Node* input : original_->phis[i]->inputs.subspan(1)) inputs.push_back(copy_of(input));
-      values[i] = inputs.size() == 1 ? inputs.front() : add_phi(graph_, next, inputs.front()->type, inputs);
-    }
-    return next;
-  }
-
-  Node* copy_node(const Node* node, Block* block) {
-    Node* copy = copies_[node->id] = graph_.clone(*node);
-    copy->block = block;
-    for (Node*& input : copy->inputs) input = copy_of(input);
-    copy->state = copy_of(copy->state);
-    return copy;
-  }
-
   // Two indexes that are both in bounds differ by just what their formula says, so the offset can carry that.
-  void share_index(const Node& access, int number) {
-    if (access.input(0)->type != Type::kRef || !runs_every_iteration(*access.block, loop_)) return;
-    std::optional<int64_t> scale = scale_in(access.input(1), counted_.counter, loop_);
-    if (scale.value_or(0) == 0) return;
-    Node* copy = copies_[access.id];
-    if (number == 0) {
-      first_indexes_.emplace_back(&access, copy->input(1));
-      return;
+  void share_indexes(int copy) {
+    size_t position = 0;
+    for (const Block* block : loop_.blocks) {
+      if (!runs_every_iteration(*block, loop_)) continue;
+      for (Node* node : block->nodes) {
+        if (node->op < Op::kLoad || node->op > Op::kWriteBarrier || node->input(0)->type != Type::kRef)
+          continue;
+        int64_t scale = scale_in(node->input(1), counted_.counter, loop_).value_or(0);
+        if (scale == 0) continue;
+        Node* access = copier_.copy_of(node);
+        if (copy == 0) first_indexes_.push_back(access->input(1));
+        access->inputs[1] = first_indexes_[position++];
+        access->access.offset +=
+            static_cast<int32_t>(scale * counted_.step * copy * (1 << node->access.shift));
+      }
     }
-    for (auto [other, index] : first_indexes_) {
-      if (other == &access) copy->inputs[1] = index;
-    }
-    copy->access.offset += static_cast<int32_t>(*scale * counted_.step * number * (1 << access.access.shift));
   }
 
   // Makes the old header a plain join.
@@ -268,10 +216,10 @@ class Unroller {
   const CountedLoop& counted_;
   Block* const original_;
   const Type type_;
-  std::vector<Node*>& copies_;  // By node id: its latest.
+  IterationCopier copier_;
   Block* outer_ = nullptr;
   std::vector<Arrival> arrivals_;
-  std::vector<std::pair<const Node*, Node*>> first_indexes_;
+  std::vector<Node*> first_indexes_;
 };
 
 }  // namespace

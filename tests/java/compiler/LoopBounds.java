@@ -99,7 +99,31 @@ public class LoopBounds extends Checks {
     return sum;
   }
 
+  static int sumOrNothing(int[] a, int count) {
+    int sum = 0;
+    for (int i = 0; i < count; i++) sum += a[i];
+    return sum;
+  }
+
+  static int fewTimes(int divisor) {
+    int[] parts = new int[4];
+    for (int i = 0; i < parts.length; i++) parts[i] = 60 / (divisor + i);
+    int sum = 0;
+    int i = 3;
+    do sum = sum * 100 + parts[i]; while (--i >= 0);
+    return sum;
+  }
+
   public static void main(String[] args) {
+    // The null loses every bet, so the loop comes to be peeled.
+    int[] numbers = numbers();
+    for (int i = 0; i < 60_000; i++) {
+      int count = i % 8;
+      expectEquals(7 * count * (count - 1) / 2, sumOrNothing(count == 0 ? null : numbers, count));
+      expectEquals(15203060, fewTimes(1));
+    }
+    expectThrows(NullPointerException.class, () -> sumOrNothing(null, 1));
+    expectThrows(ArithmeticException.class, () -> fewTimes(-2));
     for (Loop loop : LOOPS) {
       List<String> interpreted = outcomes(loop);
       for (int round = 0; round < 3; round++) {

@@ -106,6 +106,29 @@ TEST_F(LoopTest, DoesNotUnrollAShortLoop) {
   EXPECT_EQ(graph_.loops().size(), 1);
 }
 
+TEST_F(LoopTest, FlattensOnlyALoopOfAFewIterations) {
+  for (int32_t trips : {3, 100}) loop(number(trips), [&](Node* i) { emit_.store(p_, i, kInts, n_); });
+  run(flatten_loops);
+  EXPECT_EQ(graph_.loops().size(), 1);
+  EXPECT_EQ(count(Op::kStore) - count(Op::kStore, 1), 3);
+}
+
+TEST_F(LoopTest, PeelsALoopThatRepeatsACheck) {
+  Node* counter = nullptr;
+  loop(n_, [&](Node* i) { element(counter = i); });
+  give(counter);
+  run(peel_loops);
+  run(number_values);
+  ASSERT_EQ(count(Op::kGuard, 1), 1);
+  EXPECT_EQ(all(Op::kGuard, 1).front()->condition, Condition::kBelow);
+}
+
+TEST_F(LoopTest, DoesNotPeelForACheckThatVaries) {
+  loop(n_, [&](Node* i) { guard({Condition::kNotEqual, i, number(7)}); });
+  run(peel_loops);
+  EXPECT_EQ(count(Op::kGuard), 1);
+}
+
 TEST_F(LoopTest, PollsOnlyWhereALoopMayBeLong) {
   loop(number(100), [](Node*) {});
   loop(n_, [](Node*) {});
