@@ -1,5 +1,7 @@
 #include "loading/unloading.h"
 
+#include <malloc.h>
+
 #include <algorithm>
 #include <atomic>
 
@@ -8,6 +10,7 @@
 #include "loading/observer.h"
 #include "model/hierarchy.h"
 #include "model/image_state.h"
+#include "model/metadata_chunks.h"
 #include "runtime/exceptions.h"
 #include "support/log.h"
 #include "support/vm_options.h"
@@ -21,9 +24,15 @@ constexpr size_t kBytesPerFileByte = 2;
 BROMO_IMAGE_STATE std::atomic<uint64_t> loaded_count = 0;
 std::atomic<uint64_t> unloaded_count = 0;
 
-// Unloadable metadata: what survived the last collection, and what has been asked for since.
+// What the last collection left: unloadable metadata, and objects.
 std::atomic<size_t> surviving_bytes = 0;
-std::atomic<size_t> fresh_bytes = 0;
+std::atomic<size_t> surviving_heap_bytes = 0;
+
+// A collection takes time in proportion to what survives it, so that also sets how much may pile up first.
+bool has_piled_up() {
+  const size_t allowance = std::max<size_t>(surviving_bytes / 4, surviving_heap_bytes);
+  return unloadable_metadata_bytes() > std::max(vm_options().metaspace_size, surviving_bytes + allowance);
+}
 
 bool fits(size_t bytes) {
   return metadata_committed() + bytes <= vm_options().max_metaspace_size && metadata_has_room(bytes);
@@ -41,9 +50,10 @@ void forget_class(Class& type) {
 
 Result<void> make_room_for_metadata(Thread& thread, size_t bytes, bool unloadable) {
   bytes *= kBytesPerFileByte;
-  if (unloadable && (fresh_bytes += bytes) > std::max(vm_options().metaspace_size, surviving_bytes.load())) {
-    surviving_bytes += fresh_bytes.exchange(0);  // Corrected below, if the collection frees anything.
+  if (unloadable && has_piled_up()) {
+    surviving_bytes = unloadable_metadata_bytes();  // Corrected below, if the collection frees anything.
     gc::collect(gc::Cause::kMetadataThreshold);
+    surviving_heap_bytes = gc::usage().used;
   }
   for (const gc::Cause cause : {gc::Cause::kMetadataThreshold, gc::Cause::kMetadataExhausted}) {
     // Throwing the error may need a class or two itself.
@@ -56,13 +66,8 @@ Result<void> make_room_for_metadata(Thread& thread, size_t bytes, bool unloadabl
 void unload_dead_classes(const gc::WorldStopped& world) {
   UnloadableOwners& owners = unloadable_owners();
   std::vector<Class*> dead;
-  surviving_bytes = fresh_bytes = 0;
   const auto survey = [&](const ClassGroup& group) {
-    if (group.is_dead()) {
-      dead.insert(dead.end(), group.classes.begin(), group.classes.end());
-    } else if (group.unloadable()) {
-      surviving_bytes += group.used_bytes();
-    }
+    if (group.is_dead()) dead.insert(dead.end(), group.classes.begin(), group.classes.end());
   };
   for (const auto& loader : owners.loaders) survey(loader->group);
   for (const auto& group : owners.hidden_groups) survey(*group);
@@ -79,6 +84,9 @@ void unload_dead_classes(const gc::WorldStopped& world) {
   }
   std::erase_if(owners.hidden_groups, [](const auto& group) { return group->is_dead(); });
   std::erase_if(owners.loaders, is_dead_loader);
+  surviving_bytes = unloadable_metadata_bytes();
+  // Loaders and the records of their compiled code lay in the C heap.
+  if (!dead.empty()) malloc_trim(0);
 }
 
 ClassCounts class_counts() { return {loaded_count, unloaded_count}; }

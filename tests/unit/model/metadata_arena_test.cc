@@ -1,10 +1,13 @@
 #include "model/metadata_arena.h"
 
 #include <gtest/gtest.h>
+#include <sys/mman.h>
 
 #include <algorithm>
 #include <cstring>
+#include <memory>
 #include <random>
+#include <vector>
 
 namespace bromo {
 namespace {
@@ -35,6 +38,19 @@ TEST_F(MetadataArenaTest, DroppedArenasAreReusedZeroed) {
   for (int round = 0; round < 5; ++round) use_and_drop_an_arena();
   EXPECT_EQ(used_metadata_region().size() + used_class_region().size(), extent);
   EXPECT_EQ(metadata_committed(), 0U);
+}
+
+TEST_F(MetadataArenaTest, SmallArenasGiveTheirPagesBack) {
+  std::vector<std::unique_ptr<MetadataArena>> arenas(100);
+  for (auto& arena : arenas) {
+    arena = std::make_unique<MetadataArena>(true);
+    std::memset(arena->allocate(100), 0xff, 100);
+  }
+  arenas.clear();
+  const std::span<std::byte> used = used_metadata_region();
+  std::vector<uint8_t> is_resident(used.size() / kPageSize);
+  ASSERT_EQ(mincore(used.data(), used.size(), is_resident.data()), 0);
+  EXPECT_EQ(std::count(is_resident.begin(), is_resident.end(), 1), 0);
 }
 
 }  // namespace
