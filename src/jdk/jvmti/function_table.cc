@@ -4,6 +4,7 @@
 #include <bit>
 
 #include "jdk/jni/local_references.h"
+#include "jdk/natives/objects.h"
 #include "model/library.h"
 #include "model/object.h"
 #include "runtime/fields.h"
@@ -82,7 +83,10 @@ jvmtiError Parameter<Class&>::check(jobject object) {
 }
 
 jvmtiError Parameter<JavaThread>::check(jobject object) {
-  return expect_instance(to_jobject(from(object)), *library::classes.thread, JVMTI_ERROR_INVALID_THREAD);
+  const JavaThread target = from(object);
+  if (*target != Thread::current()->java_thread && is_virtual_thread(*target))
+    return JVMTI_ERROR_UNSUPPORTED_OPERATION;
+  return expect_instance(to_jobject(target), *library::classes.thread, JVMTI_ERROR_INVALID_THREAD);
 }
 
 JavaThread Parameter<JavaThread>::from(jobject object) {

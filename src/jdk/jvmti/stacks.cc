@@ -93,8 +93,9 @@ Status listed_stack_traces(Call /*call*/, jint count, const jthread& first, jint
   if (count < 0 || limit < 0) return JVMTI_ERROR_ILLEGAL_ARGUMENT;
   const std::span threads(&first, count);
   for (const jthread thread : threads) {
-    if (thread == nullptr || Parameter<JavaThread>::check(thread) != JVMTI_ERROR_NONE)
-      return JVMTI_ERROR_INVALID_THREAD;
+    if (thread == nullptr) return JVMTI_ERROR_INVALID_THREAD;
+    if (const jvmtiError error = Parameter<JavaThread>::check(thread)) return error;
+    if (is_virtual_thread(*to_handle(thread))) return JVMTI_ERROR_UNSUPPORTED_OPERATION;
   }
   stop_the_world([&](const gc::WorldStopped& /*world*/) { records = describe_stacks(threads, limit); });
   return {};

@@ -132,7 +132,6 @@ Status run_agent_thread(Call call, JavaThread target, jvmtiStartFunction functio
   if (function == nullptr) return JVMTI_ERROR_NULL_POINTER;
   if (priority < JVMTI_THREAD_MIN_PRIORITY || priority > JVMTI_THREAD_MAX_PRIORITY)
     return JVMTI_ERROR_INVALID_PRIORITY;
-  if (is_virtual_thread(*target)) return JVMTI_ERROR_UNSUPPORTED_OPERATION;
   if (state_of_thread(*target) != 0) return JVMTI_ERROR_INVALID_THREAD;
   set(get(*target, fields.thread_holder), fields.thread_holder_daemon, true);
   set(get(*target, fields.thread_holder), fields.thread_holder_priority, priority);

@@ -16,6 +16,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.*;
 import java.security.ProtectionDomain;
 import java.util.*;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.*;
 import java.util.jar.*;
 
@@ -68,6 +69,7 @@ public class Redefinitions extends Checks {
     changesInlinedCode();
     letsRunningFramesFinish();
     changesCodeOfOtherThreads();
+    changesCodeOfParkedVirtualThreads();
     keepsIdentities();
     refusesOtherSchemas();
     retransformsFromTheLastingBytes();
@@ -167,6 +169,33 @@ public class Redefinitions extends Checks {
       while (reached != number) Thread.sleep(5);
     }
     spinner.join();
+  }
+
+  static void pause(int i) {
+    do {
+      LockSupport.parkNanos(1000);
+      if (i == HOT && reached == 0) reached = 1;
+    } while (reached == 1);
+  }
+
+  static void changesCodeOfParkedVirtualThreads() throws Exception {
+    redefine(version(1000));
+    reached = 0;
+    long[] sum = new long[1];
+    Thread parker = Thread.ofVirtual().start(() -> {
+      long total = 0;
+      for (int i = 0; i < 2 * HOT; i++) {
+        // Parking is usual here, so that the frame is still compiled when it matters.
+        if (i % 1000 == 0) pause(i);
+        total += Target.number();
+      }
+      sum[0] = total;
+    });
+    while (reached != 1) Thread.sleep(5);
+    redefine(version(2000));
+    reached = 2;
+    parker.join();
+    expectEquals(3000L * HOT, sum[0]);
   }
 
   static void keepsIdentities() throws Throwable {
