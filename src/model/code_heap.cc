@@ -4,10 +4,9 @@
 
 #include <algorithm>
 #include <atomic>
-#include <map>
 #include <mutex>
-#include <set>
 
+#include "model/free_runs.h"
 #include "support/bits.h"
 #include "support/check.h"
 #include "support/immortal.h"
@@ -29,48 +28,6 @@ void* map(size_t bytes, int protection) {
   if (start == MAP_FAILED) fatal("cannot reserve the code heap");
   return start;
 }
-
-// The free runs of granules, merged with their neighbours, and taken by best fit.
-class FreeRuns {
- public:
-  void add(uint32_t start, uint32_t length) {
-    auto after = by_start_.lower_bound(start);
-    if (after != by_start_.end() && after->first == start + length) {
-      length += after->second;
-      after = remove(after);
-    }
-    if (after != by_start_.begin()) {
-      if (const auto before = std::prev(after); before->first + before->second == start) {
-        start = before->first;
-        length += before->second;
-        remove(before);
-      }
-    }
-    by_start_.emplace(start, length);
-    by_length_.emplace(length, start);
-  }
-
-  // Returns kGranuleCount if no run is long enough.
-  uint32_t take(uint32_t length) {
-    const auto fit = by_length_.lower_bound({length, 0});
-    if (fit == by_length_.end()) return kGranuleCount;
-    const auto [available, start] = *fit;
-    remove(by_start_.find(start));
-    if (available > length) add(start + length, available - length);
-    return start;
-  }
-
- private:
-  using ByStart = std::map<uint32_t, uint32_t>;
-
-  ByStart::iterator remove(ByStart::iterator run) {
-    by_length_.erase({run->second, run->first});
-    return by_start_.erase(run);
-  }
-
-  ByStart by_start_;
-  std::set<std::pair<uint32_t, uint32_t>> by_length_;
-};
 
 struct CodeHeap {
   CodeHeap() {
@@ -97,7 +54,7 @@ CodeBlob* allocate_code(CodeKind kind, size_t size, const char* name) {
   const uint32_t length = granules_for(size + 1);
   const std::lock_guard lock(heap.mutex);
   if (kind == CodeKind::kCompiled && heap.used + length > kGranuleCount - kReservedGranules) return nullptr;
-  const uint32_t start = heap.free.take(length);
+  const uint32_t start = heap.free.take(length).value_or(kGranuleCount);
   if (start == kGranuleCount) return nullptr;
   heap.used += length;
   auto* blob = new (code_start + start * kGranule) CodeBlob{kind, static_cast<uint32_t>(size), name, nullptr};
