@@ -1,12 +1,13 @@
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseSerialGC
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseParNewGC -XX:ParallelGCThreads=2
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseParallelGC -XX:-UseParallelOldGC
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseParallelGC -XX:ParallelGCThreads=8
-// RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseConcMarkSweepGC -XX:-UseParNewGC
-// -XX:CMSInitiatingOccupancyFraction=0 RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m -XX:+UseConcMarkSweepGC
-// -XX:ParallelGCThreads=8 -XX:CMSInitiatingOccupancyFraction=0 RUN: -XX:+VerifyHeap -Xmx24m -Xmn2m
-// -XX:+UseG1GC -XX:ParallelGCThreads=1 -XX:InitiatingHeapOccupancyPercent=0 RUN: -XX:+VerifyHeap -Xmx24m
-// -Xmn2m -XX:+UseG1GC -XX:ParallelGCThreads=8
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseSerialGC -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseParNewGC -XX:ParallelGCThreads=2 -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:-UseParallelOldGC -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseParallelGC -XX:ParallelGCThreads=8 -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseConcMarkSweepGC -XX:-UseParNewGC -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseConcMarkSweepGC -XX:ParallelGCThreads=8 -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseConcMarkSweepGC -XX:CMSInitiatingOccupancyFraction=0 -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseG1GC -XX:InitiatingHeapOccupancyPercent=0 -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseG1GC -XX:ParallelGCThreads=1 -Xmn2m
+// RUN: -XX:+VerifyHeap -Xmx24m -XX:+UseG1GC -XX:ParallelGCThreads=8
 
 import java.util.ArrayList;
 import java.util.List;

@@ -19,8 +19,6 @@
 namespace bromo::gc {
 namespace {
 
-thread_local bool is_mutator = false;
-
 constexpr std::array<uint32_t, 3> kFarReferences{256, 700, 1196};
 
 Result<void, std::string> start_heap(Host& host, const std::string& options) {
@@ -66,7 +64,7 @@ void MockVm::run(const std::string& options, const std::function<void(MockVm&)>&
   in_own_process([&] {
     MockVm& vm = *new MockVm;
     vm.running_.lock();
-    is_mutator = true;
+
     vm.log_path_ = "/proc/self/fd/" + std::to_string(memfd_create("log", 0));
     Result<void, std::string> started =
         start_heap(vm, "-XX:+VerifyHeap -Xlog:gc*=debug:file=" + vm.log_path_ + "::filecount=0 " + options);
@@ -199,7 +197,7 @@ size_t MockVm::count_logged(std::string_view text) const {
 }
 
 void MockVm::stop_the_world(FunctionRef<void(const WorldStopped&)> operation) {
-  if (is_mutator) return operation(world_stopped());
+  if (std::this_thread::get_id() == mutator_thread_) return operation(world_stopped());
   ++waiting_to_stop_;
   const std::lock_guard lock(running_);
   --waiting_to_stop_;

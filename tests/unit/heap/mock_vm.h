@@ -8,6 +8,7 @@
 #include <mutex>
 #include <string>
 #include <string_view>
+#include <thread>
 #include <vector>
 
 #include "heap/access.h"
@@ -83,6 +84,7 @@ class MockVm final : public Host {
 
   std::mutex running_;  // Held by the one thread that may touch the heap.
   std::atomic<int> waiting_to_stop_ = 0;
+  const std::thread::id mutator_thread_ = std::this_thread::get_id();
   std::string log_path_;
   uint32_t class_count_ = 0;
   std::vector<Class*> reference_classes_;
