@@ -336,6 +336,9 @@ void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause,
   policy_.old_collected(old_->used_bytes(), end_pause(log), shrink);
   resize(0);
   old_->release_beyond(shrink ? committed_old_bytes() : policy_.old_target());
+  if (shrink && !heap_options().always_pre_touch) {
+    for (Space* space : young_.spaces()) space->release_beyond(0);
+  }
   log_spaces(id, before);
   log.finish(usage());
   verify(world, "after");
