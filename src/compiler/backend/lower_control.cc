@@ -59,6 +59,9 @@ Cc Test::compare(CodeGenerator& g) const {
     case Kind::kFloat:
     case Kind::kDouble:
       return compare_floating(g, condition, g.xmm(left), g.xmm(right.operand), kind == Kind::kDouble);
+    case Kind::kMemory:
+      g.cmp(place.address(g, width), right.immediate);
+      return flags_for(condition);
     case Kind::kMask:
       right.is_immediate() ? g.test(*g.any(left), right.immediate)
                            : g.test(*g.any(left), g.gpr(right.operand));
@@ -116,6 +119,14 @@ Test Lowering::test_of(const Node* node) {
   }
   if (left->id < is_absorbed_.size() && is_absorbed_[left->id]) {
     if (left->is(Op::kIsSubtype)) return subtype_test(left, condition);
+    if (left->is(Op::kLoad)) {
+      return {.kind = Test::Kind::kMemory,
+              .condition = condition,
+              .left = OperandId::kNone,
+              .right = {.immediate = static_cast<int32_t>(right->bits)},
+              .place = place_of(left),
+              .width = left->access.width};
+    }
     return {Test::Kind::kMask, condition, use_any(left->input(0)),
             use_or_immediate(left->input(1), Role::kUse)};
   }

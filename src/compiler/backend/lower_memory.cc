@@ -10,10 +10,6 @@ using lir::Role;
 
 int bits_of(Width width) { return static_cast<int>(8 * size_in_bytes(width)); }
 
-Xbyak::Address sized(const Xbyak::RegExp& address, Width width) {
-  return {static_cast<uint32_t>(bits_of(width)), false, address};
-}
-
 Xbyak::Reg sized(const Xbyak::Reg64& reg, Width width) { return reg.changeBit(bits_of(width)); }
 
 // Makes an int of a narrow value, or copies a wider one.
@@ -56,6 +52,10 @@ Xbyak::RegExp Place::address(const CodeGenerator& g) const {
     }
   };
   return index == OperandId::kNone ? origin() + offset : origin() + g.r64(index) * (1 << shift) + offset;
+}
+
+Xbyak::Address Place::address(const CodeGenerator& g, Width width) const {
+  return {static_cast<uint32_t>(bits_of(width)), false, address(g)};
 }
 
 // Call it before declaring the instruction's other operands, since it may emit one of its own.
@@ -113,13 +113,28 @@ void Lowering::take_null_check() {
   if (null_check_ != nullptr) use_state(std::exchange(null_check_, nullptr));
 }
 
-void Lowering::lower_load(const Node* node) {
+// Whether `user`, which comes next, can read the memory itself: as an unsigned byte, or to compare it.
+bool Lowering::can_fold_load(const Node* load, const Node* user) const {
+  if (use_counts_[load->id] != 1 || user->inputs.size() != 2 || user->input(0) != load ||
+      !user->input(1)->is_constant() || load->input(0)->type != Type::kRef || is_floating(load->type)) {
+    return false;
+  }
+  const int64_t constant = user->input(1)->bits;
+  const Width width = load->access.width;
+  if (user->is(Op::kAnd)) return width == Width::kInt8 && constant == UINT8_MAX && !is_absorbed_[user->id];
+  if ((!user->is(Op::kGuard) && !user->is(Op::kBranch)) || null_check_ != nullptr) return false;
+  if (bits_of(width) >= 32) return constant == static_cast<int32_t>(constant);
+  return bits_of(width) == 8 && user->condition <= Condition::kNotEqual && constant >= 0 &&
+         constant <= INT8_MAX;
+}
+
+// Defines `value` as what the Load `node` finds, read with that width.
+void Lowering::lower_load(const Node* node, const Node* value, Width width) {
   const Place place = place_of(node);
-  const OperandId result = define(node);
+  const OperandId result = define(value);
   take_null_check();
   emit([=](CodeGenerator& g) {
-    const Width width = node->access.width;
-    const Xbyak::Address address = sized(place.address(g), width);
+    const Xbyak::Address address = place.address(g, width);
     g.mark_access();
     if (is_floating(node->type)) {
       width == Width::kDouble ? g.vmovsd(g.xmm(result), address) : g.vmovss(g.xmm(result), address);
@@ -136,7 +151,7 @@ void Lowering::lower_store(const Node* node) {
   take_null_check();
   emit([=](CodeGenerator& g) {
     const Width width = node->access.width;
-    const Xbyak::Address address = sized(place.address(g), width);
+    const Xbyak::Address address = place.address(g, width);
     g.mark_access();
     if (value.is_immediate()) {
       const int excess = 32 - std::min(bits_of(width), 32);
@@ -187,7 +202,7 @@ void Lowering::lower_compare_exchange(const Node* node) {
   emit([=](CodeGenerator& g) {
     const Width width = node->access.width;
     g.lock();
-    g.cmpxchg(sized(place.address(g), width), sized(g.r64(value), width));
+    g.cmpxchg(place.address(g, width), sized(g.r64(value), width));
     if (node->is(Op::kCompareAndSet)) {
       g.set_if(Cc::kEqual, g.rax);
       g.movzx(g.eax, g.al);
@@ -203,7 +218,7 @@ void Lowering::lower_exchange(const Node* node) {
   const OperandId result = define(node);
   emit([=](CodeGenerator& g) {
     const Width width = node->access.width;
-    const Xbyak::Address address = sized(place.address(g), width);
+    const Xbyak::Address address = place.address(g, width);
     const Xbyak::Reg reg = sized(g.r64(result), width);
     g.copy(result, value);
     if (node->is(Op::kExchange)) {

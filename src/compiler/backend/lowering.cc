@@ -63,6 +63,7 @@ Lowering::Lowering(const Request& request, Graph& graph)
     : request_(request),
       graph_(graph),
       function_(out_.function),
+      use_counts_(count_uses(graph)),
       is_absorbed_(graph.node_count()),
       is_read_wide_(graph.node_count()),
       state_stamps_(graph.node_count()),
@@ -85,7 +86,6 @@ LoweredGraph Lowering::run() {
 }
 
 void Lowering::study_uses() {
-  const std::vector<uint32_t> uses = count_uses(graph_);
   for (const Block* block : graph_.blocks()) {
     for (const Node* phi : block->phis) {
       for (const Node* input : phi->inputs) is_read_wide_[input->id] = true;
@@ -95,7 +95,7 @@ void Lowering::study_uses() {
         for (const Node* input : node->inputs) is_read_wide_[input->id] = true;
       }
       const Node* input = absorbable_input(node);
-      if (input != nullptr && uses[input->id] == 1) is_absorbed_[input->id] = true;
+      if (input != nullptr && use_counts_[input->id] == 1) is_absorbed_[input->id] = true;
     }
   }
 }
@@ -130,6 +130,10 @@ void Lowering::lower_block(const Block& block) {
   for (size_t i = block.id == 0 ? lower_entry(block) : 0; i < block.nodes.size(); ++i) {
     const Node* node = block.nodes[i];
     if (is_absorbed_[node->id]) continue;
+    if (node->is(Op::kLoad) && can_fold_load(node, block.nodes[i + 1])) {
+      is_absorbed_[node->id] = true;
+      continue;
+    }
     if (node->is(Op::kGuard)) {
       const auto next = std::find_if(block.nodes.begin() + static_cast<ptrdiff_t>(i) + 1, block.nodes.end(),
                                      [](const Node* other) { return other->effects().pinned; });
@@ -196,7 +200,12 @@ void Lowering::lower_node(const Node* node) {
     case Op::kClassOf:
       return lower_class_of(node);
     case Op::kLoad:
-      return lower_load(node);
+      return lower_load(node, node, node->access.width);
+    case Op::kAnd:
+      if (node->input(0)->is(Op::kLoad) && is_absorbed_[node->input(0)->id]) {
+        return lower_load(node->input(0), node, Width::kUint8);
+      }
+      return lower_arithmetic(node);
     case Op::kStore:
       return lower_store(node);
     case Op::kWriteBarrier:

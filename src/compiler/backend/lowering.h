@@ -38,17 +38,20 @@ struct Place {
   const Class* klass = nullptr;
 
   Xbyak::RegExp address(const CodeGenerator& g) const;
+  Xbyak::Address address(const CodeGenerator& g, Width width) const;
 };
 
 // The condition of a branch, guard or selection.
 struct Test {
-  enum class Kind : uint8_t { kCompare, kMask, kFloat, kDouble, kDisplay, kSubtype };
+  enum class Kind : uint8_t { kCompare, kMemory, kMask, kFloat, kDouble, kDisplay, kSubtype };
 
   Kind kind;
   Condition condition;
   OperandId left;
   Source right;
   OperandId scratch = OperandId::kNone;
+  Place place = {};  // For kMemory, instead of `left`.
+  Width width = Width::kInt32;
 
   // Returns the flags that mean true. Not for kSubtype.
   Cc compare(CodeGenerator& g) const;
@@ -122,7 +125,8 @@ class Lowering {
   lir::ValueId address_of_object(const Node* object);
   bool can_check_implicitly(const Node* guard, const Node* access) const;
   void take_null_check();
-  void lower_load(const Node* node);
+  bool can_fold_load(const Node* load, const Node* user) const;
+  void lower_load(const Node* node, const Node* value, Width width);
   void lower_store(const Node* node);
   void lower_class_of(const Node* node);
   void lower_barrier(const Node* node);
@@ -155,6 +159,7 @@ class Lowering {
   Graph& graph_;
   LoweredGraph out_;
   lir::Function& function_;
+  const std::vector<uint32_t> use_counts_;
   std::vector<bool> is_absorbed_;       // By node: its one user computes it.
   std::vector<bool> is_read_wide_;      // By node: some user may read all 64 bits of its register.
   std::vector<uint32_t> state_stamps_;  // By node: the last instruction whose state listed it, plus 1.
