@@ -30,17 +30,15 @@ void cool_down(Class& type) {
 
 }  // namespace
 
-Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path, const std::string& java_home, std::string_view conditions, FunctionRef<void()> compile) {
-  detach_native_functions();
-  check_metadata_is_self_contained();
-  compile();
+Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
+                                           const std::string& java_home, std::string_view conditions) {
   for_each_class([](Class& type) { cool_down(type); });
   const HeapSnapshot heap(world);
   BROMO_CHECK(heap.objects.size() <= gc::kImmortalCapacity);
   MetadataArena& arena = *library::classes.object->arena;
   first_object_of_card = arena.copy<uint32_t>(heap.first_object_of_card);
   freeze_interned_strings(arena, [&](Ref string) { return heap.copy_of(string); });
-  detach_entries();
+  detach_code();
   return write_image_file(path, java_home, heap.objects, heap.roots, conditions);
 }
 

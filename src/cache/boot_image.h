@@ -12,10 +12,9 @@
 
 namespace bromo::cache {
 
-// No Java can run afterwards. No class may be unloadable. `compile` is called
-// at the right moment for compile_and_save().
+// No Java can run afterwards. No class may be unloadable.
 Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
-                                           const std::string& java_home, std::string_view conditions, FunctionRef<void()> compile);
+                                           const std::string& java_home, std::string_view conditions);
 
 // Takes the place of loading the library's classes. On an error, which says why, nothing has changed.
 Result<void, std::string> map_boot_image(

@@ -16,7 +16,6 @@
 #include "model/metadata_arena.h"
 #include "model/method_body.h"
 #include "runtime/services.h"
-#include "support/format.h"
 #include "x64/assembler.h"
 
 namespace bromo::cache {
@@ -48,6 +47,32 @@ const std::byte* library_start(bool is_vm) {
   return is_vm ? kVm : kJava;
 }
 
+void save_natives() {
+  std::vector<SavedNative> natives;
+  for_each_class([&](Class& type) {
+    for (Method& method : type.methods) {
+      MethodBody* const body = method.current_body;
+      const void* const function = body != nullptr ? body->native_function.exchange(nullptr) : nullptr;
+      if (function == nullptr) continue;
+      const std::byte* const library = library_holding(function);
+      const bool is_in_vm = library == library_start(true);
+      BROMO_CHECK(is_in_vm || library == library_start(false));
+      natives.push_back({&method, static_cast<const std::byte*>(function) - library, is_in_vm});
+    }
+  });
+  std::sort(natives.begin(), natives.end(),
+            [](const auto& one, const auto& other) { return one.method < other.method; });
+  const std::span<SavedNative> saved =
+      library::classes.object->arena->make_array<SavedNative>(natives.size());
+  // Member by member, so that the padding stays zero and images are reproducible.
+  for (size_t i = 0; i < natives.size(); ++i) {
+    saved[i].method = natives[i].method;
+    saved[i].offset = natives[i].offset;
+    saved[i].is_in_vm = natives[i].is_in_vm;
+  }
+  saved_natives = saved;
+}
+
 const void* find_native(const Method& method) {
   const auto saved = std::partition_point(saved_natives.begin(), saved_natives.end(),
                                           [&](const SavedNative& native) { return native.method < &method; });
@@ -77,53 +102,20 @@ const uint8_t* generate_entry_restorer() {
   return code.install(CodeKind::kStub, "restore entry");
 }
 
-std::span<const void*> words_of(std::span<std::byte> bytes) {
-  return {reinterpret_cast<const void**>(bytes.data()), bytes.size() / sizeof(void*)};
+// Not every Method belongs to a class, so they are found by their looks: three pointers into three regions.
+bool is_method(const Method& candidate) {
+  return kClassRegion.contains(candidate.holder) && kMetadataRegion.contains(candidate.info) &&
+         find_code(candidate.entry) != nullptr;
 }
 
 }  // namespace
 
-void detach_native_functions() {
-  std::vector<SavedNative> natives;
-  for_each_class([&](Class& type) {
-    for (Method& method : type.methods) {
-      MethodBody* const body = method.current_body;
-      const void* const function = body != nullptr ? body->native_function.exchange(nullptr) : nullptr;
-      if (function == nullptr) continue;
-      const std::byte* const library = library_holding(function);
-      const bool is_in_vm = library == library_start(true);
-      BROMO_CHECK(is_in_vm || library == library_start(false));
-      natives.push_back({&method, static_cast<const std::byte*>(function) - library, is_in_vm});
-    }
-  });
-  std::sort(natives.begin(), natives.end(),
-            [](const auto& one, const auto& other) { return one.method < other.method; });
-  const std::span<SavedNative> saved =
-      library::classes.object->arena->make_array<SavedNative>(natives.size());
-  // Member by member, so that the padding stays zero and images are reproducible.
-  for (size_t i = 0; i < natives.size(); ++i) {
-    saved[i].method = natives[i].method;
-    saved[i].offset = natives[i].offset;
-    saved[i].is_in_vm = natives[i].is_in_vm;
-  }
-  saved_natives = saved;
-}
-
-void check_metadata_is_self_contained() {
-  for (const std::span<std::byte> region : {used_metadata_region(), used_class_region()}) {
-    for (const void*& word : words_of(region)) {
-      // Libraries and malloc's memory lie above the heap. No other data looks like an address that is mapped.
-      if (word < heap_start() + kMaxHeapReservation || reinterpret_cast<uintptr_t>(word) >> 47 != 0 || find_code(word) != nullptr) continue;
-      void* const page = reinterpret_cast<void*>(align_down(reinterpret_cast<uintptr_t>(word), kPageSize));
-      if (msync(page, kPageSize, MS_ASYNC) == 0) fatal(fmt::format("metadata at {} points outside itself", static_cast<void*>(&word)));
-    }
-  }
-}
-
-void detach_entries() {
-  // Not every Method belongs to a class, but only entries point into the code heap.
-  for (const void*& word : words_of(used_metadata_region())) {
-    if (find_code(word) != nullptr) word = trampoline();
+void detach_code() {
+  save_natives();
+  const std::span<std::byte> metadata = used_metadata_region();
+  for (size_t offset = 0; offset + sizeof(Method) <= metadata.size(); offset += alignof(Method)) {
+    if (auto& method = reinterpret_cast<Method&>(metadata[offset]); is_method(method))
+      method.entry = trampoline();
   }
 }
 

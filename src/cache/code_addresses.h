@@ -5,12 +5,8 @@
 
 namespace bromo::cache {
 
-// Each replaces the addresses with something that can be saved.
-void detach_native_functions();
-void detach_entries();
-
-// Stops the VM if metadata holds any address of this process's, other than entries.
-void check_metadata_is_self_contained();
+// Replaces every method's entry and native function with something that can be saved.
+void detach_code();
 
 // After the image is mapped, before any Java runs.
 void reattach_code();

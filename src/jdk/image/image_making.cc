@@ -73,9 +73,11 @@ Thrown write_image_and_exit(Thread& thread, const std::string& java_home) {
   compiler::start(thread);
   const auto write = [&](const gc::WorldStopped& world) -> Result<void, std::string> {
     TRY(forget_process_state());
-    return cache::write_boot_image(world, boot_image_path(java_home), java_home, frozen_property_names(), [&] {
-      if (compiler::wants_quick_code()) with_process_state_variable([&] { cache::compile_and_save(thread, methods); });
-    });
+    // Before compiling, which resolves strings that nothing has used.
+    const std::string conditions = frozen_property_names();
+    if (compiler::wants_quick_code())
+      with_process_state_variable([&] { cache::compile_and_save(thread, methods); });
+    return cache::write_boot_image(world, boot_image_path(java_home), java_home, conditions);
   };
   stop_the_world([&](const gc::WorldStopped& world) {
     Result<void, std::string> written = write(world);

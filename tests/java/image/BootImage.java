@@ -29,6 +29,7 @@ public class BootImage extends Checks {
       System.out.println("open " + String.class.getDeclaredField("value").trySetAccessible());
       System.out.println("hidden " + System.getProperty("jdk.module.addopens.0"));
       System.out.println("direct " + isDirectMemoryLimited());
+      System.out.println("names " + List.of(int.class, void.class, long[].class));
       System.out.println("sql " + ModuleLayer.boot().findModule("java.sql").isPresent());
       System.out.println("interned " + (new String("UTF-8").intern() == java.nio.charset.StandardCharsets.UTF_8.name()));
     }
@@ -59,7 +60,8 @@ public class BootImage extends Checks {
   }
 
   static void optionsTakeEffect(String folder) throws Exception {
-    probe(folder).expectExit(0, "Using the", "charset UTF-8", "folder true", "boxes false", "open false", "direct false", "interned true");
+    probe(folder).expectExit(0, "Using the", "charset UTF-8", "folder true", "boxes false", "open false", "direct false", "interned true",
+        "names [int, void, class [J]");
     probe(folder, "-Dfile.encoding=ISO-8859-2").expectExit(0, "Using the", "charset ISO-8859-2");
     probe(folder, "--add-opens=java.base/java.lang=ALL-UNNAMED").expectExit(0, "Using the", "open true", "hidden null");
     probe(folder, "-Djava.lang.Integer.IntegerCache.high=1000").expectExit(0, "made without", "boxes true");
