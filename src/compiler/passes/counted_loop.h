@@ -25,6 +25,11 @@ std::optional<CountedLoop> as_counted(const Loop& loop);
 inline Block* preheader_of(const Loop& loop) { return loop.header->predecessors.front(); }
 inline bool is_invariant(const Node* value, const Loop& loop) { return !loop.contains(value->block); }
 
+// How often the header runs for each entry. Below kMinRepayingTrips, work done ahead of the loop saves
+// nothing.
+inline float mean_trips(const Loop& loop) { return loop.header->frequency / preheader_of(loop)->frequency; }
+inline constexpr float kMinRepayingTrips = 2.5f;
+
 bool is_innermost(const Loop& loop);
 
 // Whether no iteration comes round without passing the block.

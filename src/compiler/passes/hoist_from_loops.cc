@@ -27,18 +27,21 @@ namespace {
 constexpr float kMinShare = 0.15f;
 constexpr int kMaxMentionDepth = 5;
 
-// Which guards a loop bets on. Each lost bet is remembered at the header's bytecode plus this number.
+// Which guards a loop bets on; each kind includes the later ones. A lost bet is remembered at the header's
+// bytecode plus the number of its kind.
 enum class Daring : uint8_t { kFrequentGuards, kCertainGuards, kInvariantGuards, kNone };
 
-Daring daring_for(const FrameState* entry) {
-  if (entry == nullptr) return Daring::kNone;
+Daring daring_for(const Loop& loop) {
+  const FrameState* entry = loop.header->entry_state;
+  // A loop that is often skipped would often check what the program never uses.
+  if (entry == nullptr || mean_trips(loop) < kMinRepayingTrips) return Daring::kNone;
   const Profile* profile = entry->method != nullptr ? Profile::of(entry->method) : nullptr;
-  int daring = 0;
-  while (profile != nullptr && daring < static_cast<int>(Daring::kNone) &&
-         profile->has_trapped(static_cast<uint16_t>(entry->bci + daring), TrapReason::kLoopPredicate)) {
-    ++daring;
+  for (int kind = static_cast<int>(Daring::kNone); profile != nullptr && kind-- > 0;) {
+    if (profile->has_trapped(static_cast<uint16_t>(entry->bci + kind), TrapReason::kLoopPredicate)) {
+      return static_cast<Daring>(kind + 1);
+    }
   }
-  return static_cast<Daring>(daring);
+  return Daring::kFrequentGuards;
 }
 
 class Hoister {
@@ -47,7 +50,7 @@ class Hoister {
       : graph_(graph),
         loop_(loop),
         preheader_(preheader_of(loop)),
-        daring_(daring_for(loop.header->entry_state)),
+        daring_(daring_for(loop)),
         tested_in_(tested_in) {}
 
   void run() {
@@ -74,15 +77,16 @@ class Hoister {
     return block.loop == &loop_ && block.frequency >= kMinShare * loop_.header->frequency;
   }
 
-  bool may_bet_in(const Block& block) const {
-    return daring_ == Daring::kFrequentGuards ||
-           (daring_ != Daring::kNone && runs_every_iteration(block, loop_));
+  // Says whether the block's guards may move, and makes later ones bets of their kind.
+  bool bet_on(const Block& block, Daring if_certain) {
+    bet_ = runs_every_iteration(block, loop_) ? if_certain : Daring::kFrequentGuards;
+    return bet_ >= daring_;
   }
 
   void sweep() {
     for (Block* block : loop_.blocks) {
       bool is_source = is_frequent(*block);
-      bool may_bet = is_source && may_bet_in(*block);
+      bool may_bet = is_source && bet_on(*block, Daring::kInvariantGuards);
       std::erase_if(block->nodes, [&](Node* node) {
         if (is_source && hoist(node, may_bet)) return true;
         if (node->is(Op::kGuard) || node->is(Op::kBranch) || node->is(Op::kSwitch) ||
@@ -172,7 +176,7 @@ class Hoister {
     Node* guard = add(Op::kGuard, Type::kVoid, {comparison.a, comparison.b});
     guard->condition = comparison.condition;
     guard->state = state_;
-    guard->trap = {state_->method, static_cast<uint16_t>(state_->bci + static_cast<int>(daring_)),
+    guard->trap = {state_->method, static_cast<uint16_t>(state_->bci + static_cast<int>(bet_)),
                    TrapReason::kLoopPredicate};
   }
 
@@ -183,7 +187,8 @@ class Hoister {
     if (counted_->passed != nullptr && counted_->passed->predecessors.size() != 1) return;
     const Block* start = counted_->passed != nullptr ? counted_->passed : counted_->test->block;
     for (Block* block : loop_.blocks) {
-      if (!is_frequent(*block) || !may_bet_in(*block) || !start->dominates(block)) continue;
+      if (!is_frequent(*block) || !bet_on(*block, Daring::kCertainGuards) || !start->dominates(block))
+        continue;
       bool is_past_test = block != counted_->test->block;
       std::erase_if(block->nodes, [&](Node* node) {
         bool is_covered = is_past_test && node->is(Op::kGuard) && predicate(Comparison::of(*node));
@@ -254,6 +259,7 @@ class Hoister {
   Block* const preheader_;
   const Daring daring_;
   std::vector<const Loop*>& tested_in_;  // By node id.
+  Daring bet_ = Daring::kFrequentGuards;
   uint64_t written_ = 0;
   FrameState* state_ = nullptr;
   std::optional<CountedLoop> counted_;

@@ -58,6 +58,7 @@ std::optional<int> constant_trips(Graph& graph, const CountedLoop& counted) {
 }
 
 bool repeats_a_check(const Loop& loop) {
+  if (mean_trips(loop) < kMinRepayingTrips) return false;
   auto is_repeated = [&](const Node* node) {
     return node->is(Op::kGuard) && is_invariant(node->input(0), loop) && is_invariant(node->input(1), loop);
   };

@@ -71,7 +71,7 @@ std::optional<Plan> plan_for(const Loop& loop) {
   std::optional<CountedLoop> counted = as_counted(loop);
   std::optional<size_t> size = counted ? size_of_body(loop, *counted) : std::nullopt;
   if (!size) return std::nullopt;
-  float trips = header.frequency / preheader_of(loop)->frequency;
+  float trips = mean_trips(loop);
   for (int copies = kMaxCopies; copies > 1; copies /= 2) {
     if (*size * copies <= kMaxUnrolledNodes && trips >= kMinTripsPerCopy * static_cast<float>(copies)) {
       return Plan{&loop, *counted, copies, *size * copies, trips};
