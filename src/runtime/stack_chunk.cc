@@ -88,7 +88,7 @@ void FrameSurvey::mark(size_t first_word, uint64_t words) {
 }
 
 void FrameSurvey::keep(const Ref* root) {
-  if (code_roots_.empty() || code_roots_.back() != root) code_roots_.push_back(root);
+  if (root != nullptr && (code_roots_.empty() || code_roots_.back() != root)) code_roots_.push_back(root);
 }
 
 Result<void> FrameSurvey::add(Thread& thread, const Frame& frame) {
@@ -101,25 +101,40 @@ Result<void> FrameSurvey::add(Thread& thread, const Frame& frame) {
     }
   });
   mark(word_at(frame.sp), reference_words);
-  if (frame.code->kind != CodeKind::kCompiled) {
-    for_each_code_root(frame, [&](const Ref* root) { keep(root); });
-    return {};
+
+  const Ref* root = nullptr;
+  if (frame.code->kind == CodeKind::kCompiled) {
+    root = TRY(anchor_of(thread, *frame.code->compiled));
+  } else {
+    for_each_code_root(frame, [&](const Ref* mirror) { root = mirror; });
   }
-  const Ref* const anchor = TRY(anchor_of(thread, *frame.code->compiled));
-  keep(anchor);
-  if (const size_t size = frame.caller_sp() - frame.sp; size <= kWordBits * sizeof(abi::Slot)) {
-    familiar_call(frame.pc()) = {frame.pc(), safepoint_count(), reference_words, anchor, size};
+  keep(root);
+
+  if (frame.code->kind == CodeKind::kInterpreter) interpreter_ = {frame.code->begin(), frame.code->end()};
+  const size_t size = frame.caller_sp() - frame.sp;
+  if (frame.code->kind != CodeKind::kNative && size <= kWordBits * sizeof(abi::Slot)) {
+    const CallKey key = key_at(frame.sp);
+    familiar_call(key) = {key, safepoint_count(), reference_words, root, size};
   }
   return {};
 }
 
+FrameSurvey::CallKey FrameSurvey::key_at(std::byte* sp) const {
+  const Frame frame{sp, nullptr};
+  if (frame.pc() < interpreter_.data() || frame.pc() > interpreter_.data() + interpreter_.size()) {
+    return {frame.pc(), 0, 0};
+  }
+  const abi::InterpreterFrame& state = frame.interpreted();
+  return {state.bcp, displacement_of(state.body), state.stack_depth};
+}
+
 std::byte* FrameSurvey::add_familiar(std::byte* sp) {
   for (const uint64_t now = safepoint_count();;) {
-    const uint8_t* const pc = Frame{sp, nullptr}.pc();
-    const FamiliarCall& call = familiar_call(pc);
-    if (call.pc != pc || call.safepoint_count != now) return sp;
+    const CallKey key = key_at(sp);
+    const FamiliarCall& call = familiar_call(key);
+    if (call.key != key || call.safepoint_count != now) return sp;
     if (call.reference_words != 0) mark(word_at(sp), call.reference_words);
-    keep(call.anchor);
+    keep(call.code_root);
     sp += call.distance_to_caller;
   }
 }

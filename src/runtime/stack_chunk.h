@@ -37,17 +37,27 @@ class FrameSurvey {
 
   static constexpr unsigned kFamiliarCallBits = 9;
 
-  // A call in compiled code with a frame of at most 64 words. A safepoint may free the code or its anchor.
+  // All that a frame's size and references depend on. The pc of an interpreter frame says too little.
+  struct CallKey {
+    const uint8_t* instruction;
+    Displacement body;
+    uint32_t stack_depth;
+
+    bool operator==(const CallKey&) const = default;
+  };
+
+  // A call from a frame of at most 64 words. A safepoint may free its code or its root.
   struct FamiliarCall {
-    const uint8_t* pc;
+    CallKey key;
     uint64_t safepoint_count;
     uint64_t reference_words;
-    const Ref* anchor;
+    const Ref* code_root;  // May be null.
     size_t distance_to_caller;
   };
 
-  FamiliarCall& familiar_call(const uint8_t* pc) {
-    return familiar_calls_[scatter(pc) >> (64 - kFamiliarCallBits)];
+  CallKey key_at(std::byte* sp) const;
+  FamiliarCall& familiar_call(const CallKey& key) {
+    return familiar_calls_[scatter(key.instruction) >> (64 - kFamiliarCallBits)];
   }
   size_t word_at(const void* address) const { return static_cast<const abi::Slot*>(address) - first_word_; }
   void mark(size_t first_word, uint64_t words);
@@ -60,6 +70,7 @@ class FrameSurvey {
   uint32_t reference_count_ = 0;
   std::vector<uint64_t> reference_bits_;
   std::vector<const Ref*> code_roots_;
+  std::span<const uint8_t> interpreter_;  // Its code, once a frame of it has been met.
   std::vector<FamiliarCall> familiar_calls_{size_t{1} << kFamiliarCallBits};
 };
 

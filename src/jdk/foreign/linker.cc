@@ -1,15 +1,12 @@
 // java.lang.foreign.Linker: turns the library's description of a call into a stub.
 
-#include <unistd.h>
-
+#include <algorithm>
 #include <array>
-#include <bit>
 #include <memory>
 #include <mutex>
 #include <unordered_map>
 #include <vector>
 
-#include "classfile/descriptor.h"
 #include "jdk/foreign/natives.h"
 #include "jdk/invoke/member_names.h"
 #include "loading/library_objects.h"

@@ -3,12 +3,18 @@
 // RUN: -XX:+UseConcMarkSweepGC -Xmn2m
 // RUN: -XX:+UseG1GC -Xbatch -XX:DeoptimizeOneIn=5000
 import java.lang.ref.WeakReference;
+import java.lang.reflect.Method;
+import java.net.URL;
+import java.net.URLClassLoader;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
+import java.util.concurrent.FutureTask;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
+import java.util.function.BooleanSupplier;
 
 /** A virtual thread's frames come back as they were, whatever happened to the heap and the code meanwhile. */
 public class Suspension extends Checks {
@@ -99,6 +105,33 @@ public class Suspension extends Checks {
     thread.join();
   }
 
+  public static class Guest {
+    public static void stay(BooleanSupplier mayLeave) {
+      while (!mayLeave.getAsBoolean()) LockSupport.park();
+    }
+  }
+
+  static void aClassIsUnloadedOnlyAfterItsFramesEnd() throws Exception {
+    URL[] path = {Suspension.class.getProtectionDomain().getCodeSource().getLocation()};
+    Class<?>[] guest = {new URLClassLoader(path, null).loadClass("Suspension$Guest")};
+    WeakReference<Object> reference = new WeakReference<>(guest[0]);
+    AtomicBoolean mayLeave = new AtomicBoolean();
+    Thread thread = Thread.startVirtualThread(new FutureTask<>(() -> {
+      Method stay = guest[0].getMethod("stay", BooleanSupplier.class);
+      guest[0] = null;
+      return stay.invoke(null, (BooleanSupplier) mayLeave::get);
+    }));
+    awaitParked(thread);
+    System.gc();
+    expect(!reference.refersTo(null));
+    expectEquals("stay", thread.getStackTrace()[3].getMethodName());
+    mayLeave.set(true);
+    LockSupport.unpark(thread);
+    thread.join();
+    for (int i = 0; i < 50 && !reference.refersTo(null); i++) System.gc();
+    expect(reference.refersTo(null));
+  }
+
   public static void main(String[] args) throws Exception {
     inEach(300, 41L * 40 + 41, () -> descend(40, 0.5, 1L << 40));
     inEach(2, 1001L * 1000 + 1001, () -> descend(1000, 0.5, 1L << 40));
@@ -113,5 +146,6 @@ public class Suspension extends Checks {
     }));
     codeIsInvalidatedWhileFrozen();
     framesHoldTheirObjectsAndNoOthers();
+    aClassIsUnloadedOnlyAfterItsFramesEnd();
   }
 }
