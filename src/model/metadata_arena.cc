@@ -23,7 +23,6 @@ MetadataArena::~MetadataArena() {
 
 void* MetadataArena::bump(Cursor& cursor, size_t bytes) {
   const std::lock_guard lock(mutex_);
-  used_ += bytes;
   if (bytes > static_cast<size_t>(cursor.end - cursor.next) || cursor.next == nullptr) {
     cursor.chunk_size = std::clamp(cursor.chunk_size * 2, kSmallestChunk, kLargestChunk);
     const std::span<std::byte> chunk =

@@ -22,7 +22,6 @@ class MetadataArena {
   ~MetadataArena();
 
   bool unloadable() const { return unloadable_; }
-  size_t used_bytes() const { return used_; }
 
   // For what is written once, so that its pages can be shared between processes.
   void* allocate_stable(size_t bytes);
@@ -68,7 +67,6 @@ class MetadataArena {
   Cursor changing_;
   Cursor sparse_;
   Cursor classes_;
-  size_t used_ = 0;
   // Both stay empty unless it is unloadable, which leaves the others plain data.
   std::vector<std::span<std::byte>> chunks_;
   std::vector<Ref*> roots_;
