@@ -1,7 +1,6 @@
 #include "compiler/builder/method_builder.h"
 
 #include <algorithm>
-#include <utility>
 
 #include "classfile/descriptor.h"
 #include "compiler/passes/passes.h"
@@ -151,7 +150,11 @@ void MethodBuilder::enter_loop_of_running_frame() {
     values_[local] = emit_.add(Op::kParameter, type, {});
     values_[local]->slot = local;
   });
-  uint32_t held = plan_.locks_held(block) + (method_.flags.is_synchronized() ? 1 : 0);
+  hold_unknown_locks(plan_.locks_held(block) + (method_.flags.is_synchronized() ? 1 : 0));
+}
+
+void MethodBuilder::hold_unknown_locks(uint16_t held) {
+  locks_ = nullptr;
   for (uint16_t count = 1; count <= held; ++count) locks_ = graph_.make<Lock>(nullptr, locks_, count);
 }
 
@@ -264,10 +267,7 @@ void MethodBuilder::merge(Edge* edges, const classfile::SlotSet& live) {
   }
   // Only the copies of a loop around an OSR entry may disagree on what they have locked.
   if (locks_differ && !compilation_.request.osr_bci) bail_out("its locks are unbalanced");
-  if (locks_differ) {
-    uint16_t held = count_of(std::exchange(locks_, nullptr));
-    for (uint16_t count = 1; count <= held; ++count) locks_ = graph_.make<Lock>(nullptr, locks_, count);
-  }
+  if (locks_differ) hold_unknown_locks(count_of(locks_));
   emit_.join(paths);
   std::vector<Node*> inputs(all.size());
   for (uint32_t slot = 0; slot < top_; ++slot) {

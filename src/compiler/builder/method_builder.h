@@ -109,6 +109,7 @@ class MethodBuilder {
   void build_inlined(Arguments arguments);
   void enter_method(Arguments arguments);
   void enter_loop_of_running_frame();
+  void hold_unknown_locks(uint16_t held);
   void build_blocks();
   void build_block(const classfile::BasicBlock& block);
   void begin_loop(Arrivals& arrivals, uint32_t bci);

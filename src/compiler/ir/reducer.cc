@@ -4,6 +4,8 @@
 #include <bit>
 #include <utility>
 
+#include "x64/entries.h"
+
 namespace bromo::compiler {
 namespace {
 
@@ -28,9 +30,43 @@ bool is_same(const Node& a, const Node& b) {
   return same_operation && std::equal(key_inputs(a).begin(), key_inputs(a).end(), key_inputs(b).begin());
 }
 
+// Strings keep chars in arrays of bytes, so a kernel that writes one kind of array may write any.
+uint64_t written_by_kernel(x64::Entry entry) {
+  using enum x64::Entry;
+  switch (entry) {
+    case kMismatch:
+    case kEqual:
+    case kHashSignedBytes:
+    case kHashUnsignedBytes:
+    case kHashShorts:
+    case kHashChars:
+    case kHashInts:
+    case kCountPositives:
+    case kCompareLatin1:
+    case kCompareUtf16:
+    case kCompareLatin1Utf16:
+    case kIndexOfLatin1Char:
+    case kIndexOfUtf16Char:
+    case kIndexOfLatin1:
+    case kIndexOfUtf16:
+    case kIdentityHash:
+      return 0;
+    case kCopyPrimitives:
+    case kCopyReferences:
+    case kTryArrayCopy:
+    case kInflate:
+    case kCompress:
+    case kCompressAscii:
+      return (uint64_t{1} << static_cast<int>(Alias::kFirstField)) - 1;
+    default:
+      return UINT64_MAX;
+  }
+}
+
 }  // namespace
 
 uint64_t written_buckets(const Node& node) {
+  if (node.is(Op::kCallLeaf)) return written_by_kernel(node.entry);
   const Effects& effects = node.effects();
   if (effects.clobbers || (effects.writes && node.access.alias == Alias::kAny)) return UINT64_MAX;
   return effects.writes ? uint64_t{1} << MemoryVersions::bucket_of(node.access.alias) : 0;

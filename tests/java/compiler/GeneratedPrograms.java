@@ -1,4 +1,4 @@
-// RUN: -Xbatch -XX:+VerifyGraph -XX:CompileOnly=Subject -XX:Tier4InvocationThreshold=300
+// RUN: -Xbatch -XX:+VerifyGraph -XX:CompileOnly=Subject,javac -XX:Tier4InvocationThreshold=300
 
 import java.io.ByteArrayOutputStream;
 import java.io.OutputStream;
