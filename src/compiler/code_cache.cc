@@ -202,7 +202,8 @@ void invalidate_code_from(const gc::WorldStopped& world, std::span<Class* const>
   std::vector<InstalledCode*> codes(cache().retired);
   codes.insert(codes.end(), cache().live.begin(), cache().live.end());
   std::erase_if(codes, [&](const InstalledCode* code) {
-    return !code->sources.empty() && std::none_of(code->sources.begin(), code->sources.end(),
+    return !code->sources.empty() &&
+           std::none_of(code->sources.begin(), code->sources.end(),
                         [&](const Class* source) { return changed.contains(source); });
   });
   invalidate(world, codes, "class redefined");
