@@ -13,6 +13,7 @@ constexpr size_t kSizeUnit = 4 * kKiB;
 constexpr size_t kModestYoung = 48 * kMiB;
 constexpr size_t kModestOld = 48 * kMiB;
 constexpr size_t kSmallestPacedYoung = 2 * kMiB;
+constexpr size_t kSmallestYoungByDefaultGoal = 16 * kMiB;
 // Of the free part of the maximum heap.
 constexpr double kLeastYoungShare = 0.3;
 constexpr double kMostYoungShare = 0.6;
@@ -70,7 +71,10 @@ void SizePolicy::resize_young(Timing timing) {
   } else if (young_time_share_ < accepted / 8) {
     factor = 0.9;
   }
-  const size_t min = has_pause_goal && options.new_size == 0 ? kSmallestPacedYoung : settings_.min_young;
+  // A busy machine lengthens pauses whatever their work, so a goal that nobody asked for shrinks only so far.
+  const bool goal_is_default = options.use_g1_gc && !was_set(&options.max_gc_pause_millis);
+  const size_t paced_min = goal_is_default ? kSmallestYoungByDefaultGoal : kSmallestPacedYoung;
+  const size_t min = has_pause_goal && options.new_size == 0 ? paced_min : settings_.min_young;
   young_ = std::min(std::max(scaled(young_, factor), min), settings_.max_young);
   BROMO_LOG(kDebug, LogTag::kGcErgo,
             "Young collections take {:.2f}% of the time, {:.2f}% is accepted: wanting {}K",
