@@ -295,10 +295,17 @@ class Deoptimizer {
 }  // namespace
 
 const Resumption* deoptimize(Thread& thread, const SavedRegisters& registers, std::byte* sp) {
-  // The stub reads these after the return.
-  static thread_local std::vector<uint64_t> frames;
+  std::vector<uint64_t> frames;
   static thread_local Resumption resumption;
   resumption = Deoptimizer(thread, registers, sp).run(frames);
+  // The stub reads the frames after the return, and before any handle is made. A thread-local vector would
+  // not do: a thread that detaches as it exits runs Java after such things are destroyed.
+  auto* const spare =
+      reinterpret_cast<uint64_t*>(align_up(reinterpret_cast<uintptr_t>(thread.handle_top), sizeof(uint64_t)));
+  if (spare + frames.size() > reinterpret_cast<uint64_t*>(thread.handle_limit))
+    fatal("too many local references");
+  std::copy(frames.begin(), frames.end(), spare);
+  resumption.frames = spare;
   return &resumption;
 }
 

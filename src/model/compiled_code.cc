@@ -25,14 +25,6 @@ void CompiledCode::for_each_reference(const uint8_t* pc, std::byte* sp, Function
   }
 }
 
-bool CompiledCode::for_each_scope(const uint8_t* pc, FunctionRef<bool(const SourceScope&)> visit) const {
-  for (uint32_t index = call_site_at(pc).scope; index != kNone; index = scopes[index].caller) {
-    const Scope& scope = scopes[index];
-    if (!visit({at_displacement<MethodBody>(scope.body), scope.bci, scope.lock_count})) return false;
-  }
-  return true;
-}
-
 const uint8_t* CompiledCode::exception_target(const uint8_t* pc) const {
   const uint32_t handler = call_site_at(pc).handler_offset;
   if (handler == kNone) return nullptr;

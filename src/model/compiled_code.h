@@ -12,13 +12,6 @@ namespace bromo {
 struct CodeBlob;
 struct MethodBody;
 
-// One method activation, of the several that a compiled frame may stand for.
-struct SourceScope {
-  MethodBody* body;
-  uint32_t bci;
-  uint32_t lock_count;  // Entries that this activation has on the thread's lock stack.
-};
-
 // What the runtime needs to know about a compiled method. `pc` is always a return address into its code.
 // Offsets count from the first instruction.
 struct CompiledCode {
@@ -45,9 +38,6 @@ struct CompiledCode {
   };
 
   void for_each_reference(const uint8_t* pc, std::byte* sp, FunctionRef<void(Ref&)> visit) const;
-
-  // Innermost first, until `visit` returns false. Returns whether it went through all.
-  bool for_each_scope(const uint8_t* pc, FunctionRef<bool(const SourceScope&)> visit) const;
 
   // Where the frame goes on, with the exception still pending, when the call at `pc` throws. Null to drop it.
   const uint8_t* exception_target(const uint8_t* pc) const;
