@@ -31,7 +31,7 @@ void cool_down(Class& type) {
 }  // namespace
 
 Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
-                                           const std::string& java_home, std::string_view conditions) {
+                                           const std::string& java_home, std::string_view conditions, std::string_view code) {
   for_each_class([](Class& type) { cool_down(type); });
   const HeapSnapshot heap(world);
   BROMO_CHECK(heap.objects.size() <= gc::kImmortalCapacity);
@@ -39,7 +39,7 @@ Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const 
   first_object_of_card = arena.copy<uint32_t>(heap.first_object_of_card);
   freeze_interned_strings(arena, [&](Ref string) { return heap.copy_of(string); });
   detach_code();
-  return write_image_file(path, java_home, heap.objects, heap.roots, conditions);
+  return write_image_file(path, java_home, {heap.objects, heap.roots, conditions, code});
 }
 
 Result<void, std::string> map_boot_image(

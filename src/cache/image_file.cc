@@ -29,7 +29,7 @@ namespace bromo::cache {
 namespace {
 
 // Each starts on a page of the file. The first four are mapped.
-enum Section : uint8_t { kMetadata, kClasses, kRoots, kObjects, kGlobals, kConditions, kSectionCount };
+enum Section : uint8_t { kMetadata, kClasses, kRoots, kObjects, kGlobals, kConditions, kCode, kSectionCount };
 
 struct Header {
   uint64_t identity;
@@ -44,6 +44,9 @@ struct Header {
 };
 
 using File = std::unique_ptr<FILE, decltype(&std::fclose)>;
+
+FILE* mapped_file = nullptr;
+size_t code_offset = 0;
 
 std::span<std::byte> globals() { return {__start_bromo_image_state, __stop_bromo_image_state}; }
 
@@ -89,19 +92,13 @@ std::string read_at(int descriptor, size_t offset, size_t size) {
 
 }  // namespace
 
-Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home,
-                                           std::span<const std::byte> objects, std::span<const Ref> roots,
-                                           std::string_view conditions) {
-  const std::array<std::string_view, kSectionCount> sections{as_text(used_metadata_region()),
-                                                             as_text(used_class_region()),
-                                                             as_text(roots),
-                                                             as_text(objects),
-                                                             as_text(globals()),
-                                                             conditions};
+Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home, const ImageContents& image) {
+  const std::array<std::string_view, kSectionCount> sections{as_text(used_metadata_region()), as_text(used_class_region()),
+      as_text(image.roots), as_text(image.objects), as_text(globals()), image.conditions, image.code};
   Header header{identity_of(java_home), 0, {}};
   std::transform(sections.begin(), sections.end(), header.sizes.begin(),
                  std::mem_fn(&std::string_view::size));
-  header.checksum = checksum_of(header, sections[kGlobals], conditions);
+  header.checksum = checksum_of(header, sections[kGlobals], image.conditions);
 
   std::string contents(header.offset_of(kSectionCount), '\0');
   std::memcpy(contents.data(), &header, sizeof(header));
@@ -123,7 +120,7 @@ Result<void, std::string> write_image_file(const std::string& path, const std::s
 Result<MappedImage, std::string> map_image_file(
     const std::string& path, const std::string& java_home,
     FunctionRef<Result<void, std::string>(std::string_view)> check_conditions) {
-  const File file(std::fopen(path.c_str(), "re"), std::fclose);
+  File file(std::fopen(path.c_str(), "re"), std::fclose);
   if (!file) return std::string(OsError{errno}.text());
   const int descriptor = fileno(file.get());
   const auto file_size = static_cast<size_t>(lseek(descriptor, 0, SEEK_END));
@@ -150,7 +147,11 @@ Result<MappedImage, std::string> map_image_file(
     }
   }
   std::memcpy(globals().data(), saved_globals.data(), globals().size());
+  mapped_file = file.release();
+  code_offset = header.offset_of(kCode);
   return MappedImage{header.sizes[kObjects], header.sizes[kRoots] / sizeof(Ref)};
 }
+
+std::string read_image_code(size_t offset, size_t size) { return read_at(fileno(mapped_file), code_offset + offset, size); }
 
 }  // namespace bromo::cache

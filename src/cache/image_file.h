@@ -15,11 +15,14 @@
 
 namespace bromo::cache {
 
-// Saves the metadata as it is, with `objects` and `roots` in place of the heap and the strong root slots.
-// `conditions` is text by which a reader can turn the image down before mapping it.
-Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home,
-                                           std::span<const std::byte> objects, std::span<const Ref> roots,
-                                           std::string_view conditions);
+// What an image holds besides the metadata, which is saved as it is.
+struct ImageContents {
+  std::span<const std::byte> objects;
+  std::span<const Ref> roots;
+  std::string_view conditions;  // Text by which a reader can turn the image down before mapping it.
+  std::string_view code;
+};
+Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home, const ImageContents& image);
 
 struct MappedImage {
   size_t object_bytes;
@@ -31,5 +34,9 @@ struct MappedImage {
 Result<MappedImage, std::string> map_image_file(
     const std::string& path, const std::string& java_home,
     FunctionRef<Result<void, std::string>(std::string_view)> check_conditions);
+
+// Part of the mapped image's code; short if it cannot be read. Each piece is wanted once, so reading it is both
+// cheaper than a page fault and keeps it out of resident memory.
+std::string read_image_code(size_t offset, size_t size);
 
 }  // namespace bromo::cache

@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <atomic>
 #include <cstring>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "cache/image_file.h"
 #include "compiler/code_cache.h"
 #include "compiler/compilation.h"
 #include "compiler/compiler.h"
@@ -23,7 +25,9 @@ using compiler::InstalledCode;
 
 struct SavedCode {
   Displacement method;
-  Displacement record;  // 0 once it has been offered.
+  uint32_t offset;
+  uint32_t size;  // 0 once it has been offered.
+  uint32_t checksum;
 };
 
 BROMO_IMAGE_STATE std::span<SavedCode> saved_codes;  // By method.
@@ -37,6 +41,8 @@ SavedCode* find_saved(const Method& method) {
   const auto saved = std::partition_point(saved_codes.begin(), saved_codes.end(), [&](SavedCode code) { return code.method < wanted; });
   return saved != saved_codes.end() && saved->method == wanted && compiler::wants_quick_code() ? &*saved : nullptr;
 }
+
+uint32_t checksum_of(std::string_view record) { return static_cast<uint32_t>(std::hash<std::string_view>()(record)); }
 
 class Writer {
  public:
@@ -92,9 +98,9 @@ bool can_be_saved(const InstalledCode& code) {
 
 }  // namespace
 
-void compile_and_save(Thread& thread, std::span<Method* const> methods) {
-  MetadataArena& arena = *library::classes.object->arena;
+std::string compile_and_save(Thread& thread, std::span<Method* const> methods) {
   std::vector<SavedCode> saved;
+  std::string records;
   for (Method* method : methods) {
     if (compiler::compile(thread, {method, compiler::Budget::kQuick, {}}) != compiler::Outcome::kInstalled)
       continue;
@@ -105,11 +111,13 @@ void compile_and_save(Thread& thread, std::span<Method* const> methods) {
     code.relocations.clear();
     Writer writer;
     transfer_record(code, writer);
-    saved.push_back({displacement_of(method), displacement_of(arena.copy(writer.bytes).data())});
+    saved.push_back({displacement_of(method), static_cast<uint32_t>(records.size()), static_cast<uint32_t>(writer.bytes.size()), checksum_of(writer.bytes)});
+    records += writer.bytes;
   }
   std::sort(saved.begin(), saved.end(),
             [](SavedCode one, SavedCode other) { return one.method < other.method; });
-  saved_codes = arena.copy<SavedCode>(saved);
+  saved_codes = library::classes.object->arena->copy<SavedCode>(saved);
+  return records;
 }
 
 void hasten_if_saved(Method& method) {
@@ -122,11 +130,13 @@ void hasten_if_saved(Method& method) {
 bool install_saved_code(Method& method) {
   SavedCode* const saved = find_saved(method);
   // Code that has run and been dropped would only be dropped again.
-  const Displacement record = saved != nullptr ? std::atomic_ref(saved->record).exchange(0) : 0;
-  if (record == 0) return false;
+  const uint32_t size = saved != nullptr ? std::atomic_ref(saved->size).exchange(0) : 0;
+  if (size == 0) return false;
+  const std::string record = read_image_code(saved->offset, size);
+  if (checksum_of(record) != saved->checksum) return false;
   auto code = std::make_unique<InstalledCode>();
   code->request = {&method, compiler::Budget::kQuick, {}};
-  Reader reader(at_displacement<const char>(record));
+  Reader reader(record.data());
   transfer_record(*code, reader);
   return compiler::install(std::move(code)).ok();
 }

@@ -5,14 +5,15 @@
 // addresses, so nothing is relocated.
 
 #include <span>
+#include <string>
 
 #include "model/method.h"
 #include "runtime/thread.h"
 
 namespace bromo::cache {
 
-// Compiles the methods, and moves their code into metadata.
-void compile_and_save(Thread& thread, std::span<Method* const> methods);
+// Compiles the methods, and indexes their code in metadata. Returns the code, for the image file.
+std::string compile_and_save(Thread& thread, std::span<Method* const> methods);
 
 // At a method's first call: if it has saved code, lets it become warm after only a few more.
 void hasten_if_saved(Method& method);

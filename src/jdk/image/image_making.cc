@@ -75,9 +75,9 @@ Thrown write_image_and_exit(Thread& thread, const std::string& java_home) {
     TRY(forget_process_state());
     // Before compiling, which resolves strings that nothing has used.
     const std::string conditions = frozen_property_names();
-    if (compiler::wants_quick_code())
-      with_process_state_variable([&] { cache::compile_and_save(thread, methods); });
-    return cache::write_boot_image(world, boot_image_path(java_home), java_home, conditions);
+    std::string code;
+    if (compiler::wants_quick_code()) with_process_state_variable([&] { code = cache::compile_and_save(thread, methods); });
+    return cache::write_boot_image(world, boot_image_path(java_home), java_home, conditions, code);
   };
   stop_the_world([&](const gc::WorldStopped& world) {
     Result<void, std::string> written = write(world);
