@@ -42,7 +42,7 @@ struct ScopeImage {
   MethodBody* body;
   uint32_t bci;
   uint32_t stack_depth;
-  uint32_t lock_count;
+  int32_t lock_count;
   std::vector<std::pair<uint16_t, Value>> values;  // With their positions.
   std::vector<Value> removed_locks;
 };

@@ -20,7 +20,9 @@ struct CompiledCode {
   struct Scope {
     Displacement body;
     uint16_t bci;
-    uint16_t lock_count;
+    // An innermost scope's is less by all locks that the compiler removed. So it is negative where its
+    // callers' counts include some of those.
+    int16_t lock_count;
     uint32_t caller;  // The scope that this one was inlined into, or kNone.
   };
 

@@ -66,9 +66,12 @@ void for_each_activation(const StackRange& range, FunctionRef<bool(const Activat
   walk(range, [&](const Frame& frame) {
     if (frame.code->kind == CodeKind::kCompiled) {
       const CompiledCode& code = *frame.code->compiled;
+      int removed_locks = 0;  // Still to be taken off the counts of outer scopes.
       for (uint32_t index = code.call_site_at(frame.pc()).scope; index != CompiledCode::kNone;) {
         const CompiledCode::Scope& scope = code.scopes[index];
-        if (!visit_one(frame, *at_displacement<MethodBody>(scope.body), scope.bci, scope.lock_count))
+        const int held = scope.lock_count - removed_locks;
+        removed_locks = std::max(-held, 0);
+        if (!visit_one(frame, *at_displacement<MethodBody>(scope.body), scope.bci, std::max(held, 0)))
           return false;
         index = scope.caller;
       }

@@ -26,7 +26,7 @@ uint32_t StateRecorder::record(FrameState* state) {
                                 static_cast<uint16_t>(state->stack().size()), state->removed_lock_count});
   const MethodBody& body = state->method->body();
   code_.scopes.push_back({displacement_of(&body), state->bci,
-                          static_cast<uint16_t>(state->lock_count - state->removed_lock_count), caller});
+                          static_cast<int16_t>(state->lock_count - state->removed_lock_count), caller});
 
   interpreted_sizes_.push_back(abi::InterpreterFrame::size_for(body.slot_count) + sizeof(void*) +
                                (state->caller != nullptr ? interpreted_sizes_[caller] : 0));

@@ -50,7 +50,19 @@ public class HandlersAndLocks extends Checks {
     }
   }
 
+  static int rarelyNegative(int value) { return value < 0 ? -value : value + 1; }
+
+  // The lock is removed, and belongs to another scope than the one that traps.
+  static int lockedAroundATrap(int value) {
+    synchronized (new Object()) {
+      return rarelyNegative(value);
+    }
+  }
+
   public static void main(String[] args) {
+    for (int i = 0; i < 20_000; i++) expectEquals(i + 1, lockedAroundATrap(i));
+    expectEquals(5, lockedAroundATrap(-5));
+
     HandlersAndLocks subject = new HandlersAndLocks();
     long[] gains = {111, 1010, 2010};
     int calls = 0;
