@@ -101,7 +101,7 @@ class Hoister {
   void mention(const Node* value, int depth) {
     if (value->type == Type::kRef) {
       if (value->id >= tested_in_.size()) tested_in_.resize(graph_.node_count());
-      if (!value->effects().floats) tested_in_[value->id] = &loop_;
+      tested_in_[value->id] = &loop_;  // Constants too: a test that always fails still shields what follows.
       return;
     }
     // The content of a field says nothing of its object.

@@ -48,6 +48,21 @@ TEST_F(LoopTest, KeepsALoadBehindTheTestOfItsObject) {
   EXPECT_EQ(count(Op::kLoad, 1), 1);
 }
 
+TEST_F(LoopTest, KeepsALoadBehindTheTestOfAConstant) {
+  loop(n_, [&](Node*) {
+    leave_if(emit_.is_null(p_));
+    emit_.load(p_, nullptr, kX);
+  });
+  // As when escape analysis finds that a field was never set.
+  for (const Op op : {Op::kBranch, Op::kLoad}) {
+    for (Node* node : all(op)) {
+      if (node->input(0) == p_) node->inputs[0] = graph_.constant(Type::kRef, 0);
+    }
+  }
+  hoist_from_loops(graph_);
+  EXPECT_EQ(count(Op::kLoad, 1), 1);
+}
+
 TEST_F(LoopTest, KeepsALoadThatACallMayChange) {
   loop(n_, [&](Node*) {
     emit_.load(p_, nullptr, kX);
