@@ -54,6 +54,7 @@ TEST_F(LoopTest, KeepsALoadBehindTheTestOfAConstant) {
     emit_.load(p_, nullptr, kX);
   });
   // As when escape analysis finds that a field was never set.
+  run([](Graph&) {});
   for (const Op op : {Op::kBranch, Op::kLoad}) {
     for (Node* node : all(op)) {
       if (node->input(0) == p_) node->inputs[0] = graph_.constant(Type::kRef, 0);
