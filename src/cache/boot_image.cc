@@ -31,7 +31,8 @@ void cool_down(Class& type) {
 }  // namespace
 
 Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
-                                           const std::string& java_home, std::string_view conditions, std::string_view code) {
+                                           const std::string& java_home, std::string_view conditions,
+                                           std::string_view code) {
   for_each_class([](Class& type) { cool_down(type); });
   const HeapSnapshot heap(world);
   BROMO_CHECK(heap.objects.size() <= gc::kImmortalCapacity);

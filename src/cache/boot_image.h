@@ -14,7 +14,8 @@ namespace bromo::cache {
 
 // No Java can run afterwards. No class may be unloadable.
 Result<void, std::string> write_boot_image(const gc::WorldStopped& world, const std::string& path,
-                                           const std::string& java_home, std::string_view conditions, std::string_view code);
+                                           const std::string& java_home, std::string_view conditions,
+                                           std::string_view code);
 
 // Takes the place of loading the library's classes. On an error, which says why, nothing has changed.
 Result<void, std::string> map_boot_image(

@@ -92,9 +92,15 @@ std::string read_at(int descriptor, size_t offset, size_t size) {
 
 }  // namespace
 
-Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home, const ImageContents& image) {
-  const std::array<std::string_view, kSectionCount> sections{as_text(used_metadata_region()), as_text(used_class_region()),
-      as_text(image.roots), as_text(image.objects), as_text(globals()), image.conditions, image.code};
+Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home,
+                                           const ImageContents& image) {
+  const std::array<std::string_view, kSectionCount> sections{as_text(used_metadata_region()),
+                                                             as_text(used_class_region()),
+                                                             as_text(image.roots),
+                                                             as_text(image.objects),
+                                                             as_text(globals()),
+                                                             image.conditions,
+                                                             image.code};
   Header header{identity_of(java_home), 0, {}};
   std::transform(sections.begin(), sections.end(), header.sizes.begin(),
                  std::mem_fn(&std::string_view::size));
@@ -152,6 +158,8 @@ Result<MappedImage, std::string> map_image_file(
   return MappedImage{header.sizes[kObjects], header.sizes[kRoots] / sizeof(Ref)};
 }
 
-std::string read_image_code(size_t offset, size_t size) { return read_at(fileno(mapped_file), code_offset + offset, size); }
+std::string read_image_code(size_t offset, size_t size) {
+  return read_at(fileno(mapped_file), code_offset + offset, size);
+}
 
 }  // namespace bromo::cache

@@ -22,7 +22,8 @@ struct ImageContents {
   std::string_view conditions;  // Text by which a reader can turn the image down before mapping it.
   std::string_view code;
 };
-Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home, const ImageContents& image);
+Result<void, std::string> write_image_file(const std::string& path, const std::string& java_home,
+                                           const ImageContents& image);
 
 struct MappedImage {
   size_t object_bytes;
@@ -35,8 +36,8 @@ Result<MappedImage, std::string> map_image_file(
     const std::string& path, const std::string& java_home,
     FunctionRef<Result<void, std::string>(std::string_view)> check_conditions);
 
-// Part of the mapped image's code; short if it cannot be read. Each piece is wanted once, so reading it is both
-// cheaper than a page fault and keeps it out of resident memory.
+// Part of the mapped image's code; short if it cannot be read. Each piece is wanted once, so reading it is
+// both cheaper than a page fault and keeps it out of resident memory.
 std::string read_image_code(size_t offset, size_t size);
 
 }  // namespace bromo::cache

@@ -38,11 +38,15 @@ constexpr int kIterationsBeforeInstalling = 64;
 
 SavedCode* find_saved(const Method& method) {
   const Displacement wanted = displacement_of(&method);
-  const auto saved = std::partition_point(saved_codes.begin(), saved_codes.end(), [&](SavedCode code) { return code.method < wanted; });
-  return saved != saved_codes.end() && saved->method == wanted && compiler::wants_quick_code() ? &*saved : nullptr;
+  const auto saved = std::partition_point(saved_codes.begin(), saved_codes.end(),
+                                          [&](SavedCode code) { return code.method < wanted; });
+  return saved != saved_codes.end() && saved->method == wanted && compiler::wants_quick_code() ? &*saved
+                                                                                               : nullptr;
 }
 
-uint32_t checksum_of(std::string_view record) { return static_cast<uint32_t>(std::hash<std::string_view>()(record)); }
+uint32_t checksum_of(std::string_view record) {
+  return static_cast<uint32_t>(std::hash<std::string_view>()(record));
+}
 
 class Writer {
  public:
@@ -111,7 +115,8 @@ std::string compile_and_save(Thread& thread, std::span<Method* const> methods) {
     code.relocations.clear();
     Writer writer;
     transfer_record(code, writer);
-    saved.push_back({displacement_of(method), static_cast<uint32_t>(records.size()), static_cast<uint32_t>(writer.bytes.size()), checksum_of(writer.bytes)});
+    saved.push_back({displacement_of(method), static_cast<uint32_t>(records.size()),
+                     static_cast<uint32_t>(writer.bytes.size()), checksum_of(writer.bytes)});
     records += writer.bytes;
   }
   std::sort(saved.begin(), saved.end(),

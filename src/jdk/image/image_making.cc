@@ -76,7 +76,8 @@ Thrown write_image_and_exit(Thread& thread, const std::string& java_home) {
     // Before compiling, which resolves strings that nothing has used.
     const std::string conditions = frozen_property_names();
     std::string code;
-    if (compiler::wants_quick_code()) with_process_state_variable([&] { code = cache::compile_and_save(thread, methods); });
+    if (compiler::wants_quick_code())
+      with_process_state_variable([&] { code = cache::compile_and_save(thread, methods); });
     return cache::write_boot_image(world, boot_image_path(java_home), java_home, conditions, code);
   };
   stop_the_world([&](const gc::WorldStopped& world) {
