@@ -16,6 +16,7 @@
 #include "compiler/code_cache.h"
 #include "compiler/compile_queue.h"
 #include "compiler/stubs.h"
+#include "heap/heap.h"
 #include "interpreter/interpreter.h"
 #include "loading/loader.h"
 #include "loading/observer.h"
@@ -167,8 +168,10 @@ void arm_profile(Profile& profile) {
 
 bool wants_quick_code() {
   const CompilerOptions& options = compiler_options();
-  return loading_observer == &observer && options.tiered_compilation && options.compile_only.empty() &&
-         options.compile_first == 0 && options.compile_stop == kAnyInt && options.deoptimize_one_in == 0;
+  // Saved code has no barrier but the card mark.
+  return loading_observer == &observer && !gc::contract().logs_references() && options.tiered_compilation &&
+         options.compile_only.empty() && options.compile_first == 0 && options.compile_stop == kAnyInt &&
+         options.deoptimize_one_in == 0;
 }
 
 bool (*saved_code_source)(Method& method) = nullptr;

@@ -3,6 +3,7 @@
 #include <cstring>
 
 #include "heap/cards.h"
+#include "heap/snapshot.h"
 
 namespace bromo::gc {
 namespace {
@@ -10,6 +11,13 @@ namespace {
 std::atomic<Ref>& shared_slot(Ref object, size_t offset) {
   return raw_field<std::atomic<Ref>>(object, offset);
 }
+
+std::atomic<Ref>& slot_to_overwrite(Ref object, size_t offset) {
+  log_overwritten(object, {slot_at(object, offset), 1});
+  return shared_slot(object, offset);
+}
+
+Ref peek_referent(Ref reference) { return load_ref(reference, library::fields.reference_referent.offset); }
 
 void dirty_cards(const Ref* first, size_t count) {
   std::atomic_thread_fence(std::memory_order_release);
@@ -38,18 +46,18 @@ void move_slots(const Ref* from, Ref* to, size_t count) {
 }  // namespace
 
 void store_ref(Ref object, size_t offset, Ref value) {
-  shared_slot(object, offset).store(value, std::memory_order_release);
+  slot_to_overwrite(object, offset).store(value, std::memory_order_release);
   dirty_card(slot_at(object, offset));
 }
 
 Ref exchange_ref(Ref object, size_t offset, Ref value) {
-  const Ref found = shared_slot(object, offset).exchange(value);
+  const Ref found = slot_to_overwrite(object, offset).exchange(value);
   dirty_card(slot_at(object, offset));
   return found;
 }
 
 Ref compare_and_exchange_ref(Ref object, size_t offset, Ref expected, Ref value) {
-  if (shared_slot(object, offset).compare_exchange_strong(expected, value))
+  if (slot_to_overwrite(object, offset).compare_exchange_strong(expected, value))
     dirty_card(slot_at(object, offset));
   return expected;
 }
@@ -57,6 +65,7 @@ Ref compare_and_exchange_ref(Ref object, size_t offset, Ref expected, Ref value)
 void copy_elements(Ref from, size_t from_index, Ref to, size_t to_index, size_t count) {
   if (count == 0) return;
   Ref* target = slot_at(to, element_offset(to_index));
+  log_overwritten(to, {target, count});
   move_slots(slot_at(from, element_offset(from_index)), target, count);
   dirty_cards(target, count);
 }
@@ -69,14 +78,19 @@ void copy_object(Ref from, Ref to) {
   dirty_cards(slot_at(to, header::kSize), bytes / sizeof(Ref));
 }
 
-// Concurrent marking looks at the roots and changed objects again before it ends, so reads need no barrier.
-Ref load_referent(Ref reference) { return load_ref(reference, library::fields.reference_referent.offset); }
-
-Ref load_root(const Ref* slot) {
-  return std::atomic_ref(*const_cast<Ref*>(slot)).load(std::memory_order_acquire);
+Ref load_referent(Ref reference) {
+  const Ref referent = peek_referent(reference);
+  log_reference(referent);
+  return referent;
 }
 
-bool refers_to(Ref reference, Ref object) { return load_referent(reference) == object; }
+Ref load_root(const Ref* slot) {
+  const Ref object = std::atomic_ref(*const_cast<Ref*>(slot)).load(std::memory_order_acquire);
+  log_reference(object);
+  return object;
+}
+
+bool refers_to(Ref reference, Ref object) { return peek_referent(reference) == object; }
 
 void clear_referent(Ref reference) {
   shared_slot(reference, library::fields.reference_referent.offset).store(Ref(), std::memory_order_release);

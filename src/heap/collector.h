@@ -14,6 +14,8 @@ class Collector {
  public:
   virtual ~Collector() = default;
 
+  virtual StoreBarrier store_barrier() const { return StoreBarrier::kCardMark; }
+
   // These are thread-safe and never collect. They return nothing when it is time to.
   virtual WordRange allocate_object(Word words) = 0;
   virtual WordRange take_buffer(Word minimum, Word preferred) = 0;

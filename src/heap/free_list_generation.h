@@ -2,6 +2,7 @@
 
 #include <array>
 #include <atomic>
+#include <cstring>
 #include <mutex>
 #include <vector>
 
@@ -13,7 +14,15 @@ namespace bromo::gc {
 // promotion bumps a pointer through one chunk after another. Untouched space is used last.
 class FreeListGeneration final : public SweptGeneration {
  public:
-  using SweptGeneration::SweptGeneration;
+  explicit FreeListGeneration(WordRange reserved)
+      : SweptGeneration(reserved), changed_cards_(reserved.end / kCardWords + 1) {}
+
+  // While it is being marked, the cards that young collections clean stay dirty in a second table.
+  void set_marking(bool marking) { marking_ = marking; }
+  uint8_t* changed_card_at(Word position) { return &changed_cards_[position / kCardWords]; }
+  void cleaning_cards(WordRange run) override {
+    if (marking_) std::memset(changed_card_at(run.begin), kDirtyCard, run.size() / kCardWords);
+  }
 
   size_t used_bytes() const override { return space().used_bytes() - bytes_in(listed_words_); }
   WordRange take_buffer(Word minimum, Word preferred) override;
@@ -41,6 +50,8 @@ class FreeListGeneration final : public SweptGeneration {
   std::array<std::vector<Chunk>, 33> lists_;  // By the bit width of their sizes.
   std::atomic<Word> listed_words_ = 0;
   WordRange dead_run_;  // At the end of what has been swept; it may go on.
+  SideTable<uint8_t> changed_cards_;
+  bool marking_ = false;
 };
 
 }  // namespace bromo::gc

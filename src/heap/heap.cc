@@ -9,6 +9,7 @@
 #include "heap/collectors/g1.h"
 #include "heap/collectors/generational.h"
 #include "heap/settings.h"
+#include "heap/snapshot.h"
 #include "support/heap_options.h"
 
 namespace bromo::gc {
@@ -17,9 +18,8 @@ namespace {
 constexpr Word kSmallestBuffer = words_in(2 * kKiB);
 constexpr Word kLargestBuffer = words_in(256 * kKiB);
 
-constexpr MutatorContract kCardContract{.store_barrier = StoreBarrier::kCardMark,
-                                        .new_instances_are_young = true};
-
+constinit MutatorContract mutator_contract{.store_barrier = StoreBarrier::kCardMark,
+                                           .new_instances_are_young = true};
 Host* host = nullptr;
 Collector* collector = nullptr;
 bool stress_enabled = false;
@@ -50,7 +50,7 @@ Collector* create_collector(const Settings& settings) {
 }
 
 bool refill_buffer(Mutator& mutator, Word words) {
-  const Word preferred = std::clamp(2 * mutator.buffer_words, kSmallestBuffer, kLargestBuffer);
+  const Word preferred = std::clamp<Word>(2 * mutator.buffer_words, kSmallestBuffer, kLargestBuffer);
   if (words > preferred / 8) return false;
   const WordRange buffer = collector->take_buffer(words, preferred);
   if (buffer.empty()) return false;
@@ -58,8 +58,8 @@ bool refill_buffer(Mutator& mutator, Word words) {
     retire_buffer(mutator);
     mutator.top = mutator.end = buffer.begin;
   }
-  mutator.buffer_end = buffer.end;
-  mutator.buffer_words = buffer.size();
+  mutator.buffer_end = static_cast<uint32_t>(buffer.end);
+  mutator.buffer_words = static_cast<uint32_t>(buffer.size());
   return true;
 }
 
@@ -70,7 +70,8 @@ Ref try_allocate(Mutator& mutator, Word words) {
   if (!buffered) return allocate_alone(mutator, words);
 
   const Word object = std::exchange(mutator.top, mutator.top + words);
-  const Word end = std::min(mutator.top + std::min(words_in(kZeroingStep), limit - 1), mutator.buffer_end);
+  const Word end =
+      std::min<Word>(mutator.top + std::min(words_in(kZeroingStep), limit - 1), mutator.buffer_end);
   collector->zero_buffer({mutator.end, end});
   mutator.words_taken += end - std::exchange(mutator.end, end);
   return ref_at(object);
@@ -93,15 +94,21 @@ Result<void, std::string> initialize_heap(Host& new_host) {
   TRY(reserve_address_space(kImmortalCapacity + settings.reservation()));
   host = &new_host;
   collector = create_collector(settings);
+  mutator_contract.store_barrier = collector->store_barrier();
   return {};
 }
 
-const MutatorContract& contract() { return kCardContract; }
+const MutatorContract& contract() { return mutator_contract; }
 
 void enable_stress() { stress_enabled = true; }
 
-void attach(Mutator& mutator) { mutator = {}; }
+void attach(Mutator& mutator) {
+  mutator = {};
+  open_log(mutator);
+}
+
 void detach(Mutator& mutator) {
+  close_log(mutator);
   retire_buffer(mutator);
   count_ended_mutator(mutator);
 }

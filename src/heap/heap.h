@@ -54,7 +54,11 @@ enum class Cause : uint8_t {
   kRemark
 };
 
-enum class StoreBarrier : uint8_t { kCardMark };
+enum class StoreBarrier : uint8_t {
+  kCardMark,  // After each store of a reference.
+  // Besides, while Mutator::log is not null, what a store overwrites and what a weak place yields go there.
+  kLogAndCardMark,
+};
 
 // Everything that generated code may assume.
 struct MutatorContract {
@@ -62,6 +66,8 @@ struct MutatorContract {
   // Until the next safepoint, stores into a new instance or array need no barrier. The rare one that is not
   // young starts with dirty cards.
   bool new_instances_are_young;
+
+  bool logs_references() const { return store_barrier == StoreBarrier::kLogAndCardMark; }
 };
 
 // Sizes the heap from the options, reserves the address space and picks the collector.

@@ -26,7 +26,7 @@ inline void Marker::Worker::note_targets(Ref object, uint32_t highest) {
 
 // Items are array slices, and Refs in their upper half. An object is marked when it is popped, since its size
 // is needed: one write then sets all its bits. Popped items wait in a short queue while their memory arrives.
-template <bool kParallel>
+template <bool kParallel, bool kSnapshot>
 void Marker::Worker::run_batch() {
   constexpr size_t kQueueLength = 8;
   constexpr size_t kItems = 4 * WorkStack::kBatch;
@@ -62,6 +62,7 @@ void Marker::Worker::run_batch() {
     const Word start = item >> 32;
     if ((cells[start / Bitmap::kCellWords] & Bitmap::bit(start)) != 0) continue;
     const Ref object = ref_at(start);
+    if (kSnapshot && !marker_.setting_.tops->is_below(object)) continue;
     std::byte* const address = base + bytes_in(start);
     const Class& type = *reinterpret_cast<const Class*>(
         base + kClassRegion.start + (*reinterpret_cast<const uint32_t*>(address) & header::kClassMask));
@@ -172,10 +173,11 @@ void Marker::Worker::rescan(Ref object, WordRange range) {
 bool Marker::Worker::drain() {
   while (!stack_.empty()) {
     if (marker_.should_yield_ != nullptr && (*marker_.should_yield_)()) return false;
+    const bool from_snapshot = marker_.setting_.tops != nullptr;
     if (marker_.worker_count_ == 1) {
-      run_batch<false>();
+      from_snapshot ? run_batch<false, true>() : run_batch<false, false>();
     } else {
-      run_batch<true>();
+      from_snapshot ? run_batch<true, true>() : run_batch<true, false>();
       stack_.offer();
     }
   }

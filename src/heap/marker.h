@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "heap/bitmap.h"
+#include "heap/mark_start_tops.h"
 #include "heap/references.h"
 #include "heap/work_stack.h"
 #include "heap/workers.h"
@@ -44,8 +45,9 @@ class Marker final : public Trace {
     Liveness& liveness;
     References& references;
     Workers& workers;
-    WordRange traced;  // Objects outside it count as live, and are not followed.
     unsigned max_workers;
+    WordRange traced;                     // Objects outside it count as live, and are not followed.
+    const MarkStartTops* tops = nullptr;  // If given, so do the objects above these.
   };
 
   // How a worker feeds the trace.
@@ -64,7 +66,7 @@ class Marker final : public Trace {
    private:
     friend Marker;
 
-    template <bool kParallel>
+    template <bool kParallel, bool kSnapshot>
     void run_batch();
     [[gnu::noinline]] uint32_t scan_unusual(Ref object, const Class& type);
     [[gnu::noinline]] void scan_slice(uint64_t item);
@@ -102,8 +104,9 @@ class Marker final : public Trace {
   void finish() override;
 
  private:
-  bool needs_marking(Ref object) const {
-    return setting_.traced.contains(object) && !setting_.liveness.is_marked(object);
+  bool needs_marking(Ref object) const { return is_traced(object) && !setting_.liveness.is_marked(object); }
+  bool is_traced(Ref object) const {
+    return setting_.traced.contains(object) && (setting_.tops == nullptr || setting_.tops->is_below(object));
   }
 
   Setting setting_;

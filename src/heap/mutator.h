@@ -10,13 +10,16 @@ inline constexpr int32_t kZeroingStep = 16 * 1024;
 // zeroed.
 inline constexpr int32_t kAllocationPrefetchDistance = kZeroingStep + 512;
 
+struct ReferenceLog;
+
 // What the heap keeps in each thread. Positions count 8-byte words from the base, so `top` is the next Ref.
 struct Mutator {
   uint64_t top = 0;
   uint64_t end = 0;  // Of the zeroed part of the buffer.
-  uint64_t buffer_end = 0;
-  uint64_t buffer_words = 0;  // Grows with the thread's appetite.
-  uint64_t words_taken = 0;   // Over the thread's life, counting all up to `end`.
+  uint32_t buffer_end = 0;
+  uint32_t buffer_words = 0;    // Grows with the thread's appetite.
+  uint64_t words_taken = 0;     // Over the thread's life, counting all up to `end`.
+  ReferenceLog* log = nullptr;  // Null unless a snapshot is being marked; see snapshot.h.
 
   uint64_t allocated_bytes() const { return (words_taken - (end - top)) * 8; }
 };

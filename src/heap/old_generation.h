@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "heap/card_pages.h"
 #include "heap/cards.h"
 #include "heap/space.h"
 
@@ -18,6 +19,7 @@ class OldGeneration {
   Space& space() { return space_; }
   const Space& space() const { return space_; }
   ObjectStarts& starts() { return starts_; }
+  CardPages& card_pages() { return card_pages_; }
 
   virtual size_t used_bytes() const { return space_.used_bytes(); }
   // What it takes of the maximum heap, holes included.
@@ -54,30 +56,19 @@ class OldGeneration {
  private:
   Space space_;
   ObjectStarts starts_;
+  CardPages card_pages_;
 };
 
 // An old generation that is marked beside the program, and then swept.
 class SweptGeneration : public OldGeneration {
  public:
-  explicit SweptGeneration(WordRange reserved)
-      : OldGeneration(reserved), changed_cards_(reserved.end / kCardWords + 1) {}
-
-  // While it is being marked, the cards that young collections clean stay dirty in a second table.
-  void set_marking(bool marking) { marking_ = marking; }
-  uint8_t* changed_card_at(Word position) { return &changed_cards_[position / kCardWords]; }
-  void cleaning_cards(WordRange run) override {
-    if (marking_) std::memset(changed_card_at(run.begin), kDirtyCard, run.size() / kCardWords);
-  }
+  using OldGeneration::OldGeneration;
 
   // In the pause that ends marking. Returns the range to sweep, which ends on a card's boundary.
   virtual WordRange begin_sweep() = 0;
   // Forgets the dead objects in the next part of that range. The program may be allocating.
   virtual void sweep(WordRange part, const Bitmap& live) = 0;
   virtual void end_sweep() = 0;
-
- private:
-  SideTable<uint8_t> changed_cards_;
-  bool marking_ = false;
 };
 
 }  // namespace bromo::gc

@@ -143,13 +143,24 @@ void RegionalGeneration::compacted(Word top) {
   placed_.clear();
 }
 
+Word RegionalGeneration::top_of(Index index) const {
+  const WordRange range = range_of(index);
+  if (regions_[index].kind == Kind::kFree) return range.begin;
+  return range.end == open_region_.end ? open_region_.begin : range.end;
+}
+
+const MarkStartTops& RegionalGeneration::record_tops() {
+  for (Index index = 0; index < end_index(); ++index) tops_.set(range_of(index), top_of(index));
+  return tops_;
+}
+
 WordRange RegionalGeneration::begin_sweep() {
-  set_open_region({});
   for (Index index = 0; index < end_index(); ++index) {
     Region& region = regions_[index];
     region.awaits_sweep = region.kind == Kind::kOld || region.kind == Kind::kHumongous;
-    region.live_words = 0;
+    region.live_words = region.awaits_sweep ? top_of(index) - tops_.below(range_of(index)).end : 0;
   }
+  set_open_region({});
   return space().used();
 }
 
@@ -159,8 +170,9 @@ void RegionalGeneration::sweep(WordRange part, const Bitmap& live) {
   const std::lock_guard lock(mutex_);
   Region& region = regions_[index];
   if (!region.awaits_sweep) return;
-  starts().keep_only(part, live);
-  region.live_words += live.count(part);
+  const WordRange traced = tops_.below(part);
+  starts().keep_only(traced, live);
+  region.live_words += live.count(traced);
   if (part.end != range_of(index).end) return;
   region.awaits_sweep = false;
   if (region.live_words != 0) return;

@@ -5,6 +5,7 @@
 #include <span>
 #include <vector>
 
+#include "heap/mark_start_tops.h"
 #include "heap/old_generation.h"
 #include "heap/zones.h"
 
@@ -23,7 +24,7 @@ class RegionalGeneration final : public SweptGeneration {
     bool is_resident = false;
     bool awaits_sweep = false;
     uint8_t watches_left = 0;  // Young collections that may still free this humongous object.
-    Word live_words = 0;       // As the last marking found.
+    Word live_words = 0;       // As the last marking found, or took for granted.
     // The remembered set: cards elsewhere that may point here. Only candidates for evacuation have one.
     std::vector<uint32_t> cards;
     size_t distinct_cards = 0;
@@ -45,6 +46,8 @@ class RegionalGeneration final : public SweptGeneration {
   bool keeps_dense_prefix() const override { return false; }
   void compacted(Word top) override;
 
+  // In the pause that starts marking.
+  const MarkStartTops& record_tops();
   WordRange begin_sweep() override;
   void sweep(WordRange part, const Bitmap& live) override;
   void end_sweep() override {}
@@ -82,6 +85,8 @@ class RegionalGeneration final : public SweptGeneration {
   }
   bool is_humongous(Word words) const { return words >= region_words_ / 2; }
   Index end_index() const { return index_of(space().used().end); }
+  // Where the objects of a region end, at the most.
+  Word top_of(Index index) const;
   Index find_free_run(Index length);
   void claim(Index first, Index length, Kind kind);
   void free_region(Index index);
@@ -98,6 +103,7 @@ class RegionalGeneration final : public SweptGeneration {
   std::vector<Index> watched_;
   std::vector<Kind> placed_;  // The layout that a compaction is planning.
   Zones zones_;
+  MarkStartTops tops_;
 };
 
 }  // namespace bromo::gc

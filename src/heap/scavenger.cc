@@ -399,7 +399,8 @@ ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& s
   for (unsigned worker = 0; worker < setting.worker_count; ++worker) {
     copiers.emplace_back(setting, setting.stacks[worker]);
   }
-  TaskCounter stripes((carded.size() + kStripeWords - 1) / kStripeWords);
+  const std::vector<WordRange> stripes = setting.old.card_pages().dirty_stripes(carded, kStripeWords);
+  TaskCounter tasks(stripes.size());
   setting.workers.run(setting.worker_count, [&](unsigned worker) {
     Copier<kParallel, kRegional>& copier = copiers[worker];
     setting.stacks.join();
@@ -418,10 +419,7 @@ ScavengeResult scavenge_with(const WorldStopped& world, const ScavengeSetting& s
       }
       copier.drain();
     }
-    while (const std::optional<size_t> stripe = stripes.claim()) {
-      const Word begin = carded.begin + *stripe * kStripeWords;
-      copier.scan_cards({begin, std::min(begin + kStripeWords, carded.end)});
-    }
+    while (const std::optional<size_t> task = tasks.claim()) copier.scan_cards(stripes[*task]);
     do copier.drain();
     while (setting.stacks.steal(worker));
   });

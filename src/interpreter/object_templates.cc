@@ -73,7 +73,9 @@ void Generator::emit_array_accesses() {
       }
       bind(storable);
     }
-    store_value(type, element(type));
+    const RegExp slot = element(type);
+    if (type == ValueType::kReference) log_slot(slot);
+    store_value(type, slot);
     if (type == ValueType::kReference) element_store_barrier(rdi, rsi, rdx);
     next(slots + 2);
   }
@@ -125,6 +127,7 @@ void Generator::emit_field_read(Opcode opcode) {
   if (is_static) load_static_holder(rax);
   for_field_type({{kReference, kInt, kFloat}, {kByte, kBoolean}, {kLong, kDouble}, {kChar}, {kShort}},
                  [&](ValueType type) {
+                   if (type == kReference && !is_static) log_if_referent(rax, rdx + rax * 8);
                    load_value(type, rdx + rax * 8);
                    push_and_next(holder_slots, slot_count(type));
                  });
@@ -154,6 +157,7 @@ void Generator::emit_field_write(Opcode opcode) {
                    Label ordered;
                    mov(rax, qword[operand(slots)]);
                    if (!is_static) mov(edi, dword[operand(slots + 1)]);
+                   if (type == kReference) log_slot(rdx + rdi * 8, rdi);
                    store_value(type, rdx + rdi * 8);
                    if (type == kReference) field_store_barrier(rdi, rdi);
                    test_detail(ConstantEntry::kVolatile);

@@ -68,7 +68,12 @@ enum class Entry : uint16_t {
 
   // The compiler fills and names these itself.
   kFirstCompilerEntry,
-  kCount = kFirstCompilerEntry + 32,
+
+  // The slow paths of the logging barrier. They keep all registers but rax.
+  kLogReference = kFirstCompilerEntry + 30,  // The one in eax.
+  kLogIfReferent,  // What the slot at rax holds, if that is the referent of the object pushed, which it pops.
+
+  kCount,
 };
 
 constexpr Entry compiler_entry(unsigned index) {

@@ -1,6 +1,7 @@
 #include "x64/macro_assembler.h"
 
 #include <bit>
+#include <utility>
 
 #include "heap/access.h"
 #include "heap/heap.h"
@@ -92,14 +93,51 @@ void MacroAssembler::allocate_array(Reg64 result, const Class& type, uint16_t le
   mov(dword[object_field(result, kArrayLengthOffset)], length);
 }
 
+void MacroAssembler::while_logging(std::function<void(Label& skip)> emit) {
+  if (!gc::contract().logs_references()) return;
+  Label& done = new_label();
+  cmp(qword[BROMO_THREAD(mutator.log)], 0);
+  jump_if(Cc::kNotEqual, defer([this, emit = std::move(emit), &done] {
+            Label skip;
+            push(rax);
+            emit(skip);
+            bind(skip);
+            pop(rax);
+            jump(done);
+          }));
+  bind(done);
+}
+
+void MacroAssembler::log_slot(const RegExp& slot, std::optional<Reg64> holder) {
+  while_logging([=, this](Label& skip) {
+    if (holder) {
+      test(holder->cvt32(), holder->cvt32());
+      jump_if(Cc::kZero, skip, Reach::kShort);
+    }
+    mov(eax, dword[slot]);
+    call_entry(Entry::kLogReference);
+  });
+}
+
+void MacroAssembler::log_reference(Reg64 object) {
+  while_logging([=, this](Label& /*skip*/) {
+    mov(eax, object.cvt32());
+    call_entry(Entry::kLogReference);
+  });
+}
+
+void MacroAssembler::log_if_referent(Reg64 holder, const RegExp& slot) {
+  while_logging([=, this](Label& /*skip*/) {
+    push(holder);
+    lea(rax, ptr[slot]);
+    call_entry(Entry::kLogIfReferent);
+  });
+}
+
 // `position` is a distance from the base, in units of 1 << position_shift bytes.
 void MacroAssembler::mark_card(Reg64 position, unsigned position_shift) {
-  switch (gc::contract().store_barrier) {
-    case gc::StoreBarrier::kCardMark:
-      shr(position, static_cast<int>(gc::kCardShift - position_shift));
-      mov(byte[r12 + position + kCardRegion.start], gc::kDirtyCard);
-      break;
-  }
+  shr(position, static_cast<int>(gc::kCardShift - position_shift));
+  mov(byte[r12 + position + kCardRegion.start], gc::kDirtyCard);
 }
 
 void MacroAssembler::field_store_barrier(Reg64 object, Reg64 scratch) {

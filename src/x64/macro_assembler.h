@@ -7,6 +7,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <optional>
 
 #include "abi/thread_state.h"
@@ -53,6 +54,15 @@ class MacroAssembler : public Assembler {
   void allocate_array(Reg64 result, ClassOperand type, unsigned element_shift, Reg64 length, Reg64 scratch,
                       Label& slow);
   void allocate_array(Reg64 result, const Class& type, uint16_t length, Reg64 scratch, Label& slow);
+
+  // The logging barrier. These emit nothing unless the collector asks for it, and keep all registers.
+  //
+  // Precedes a store to `slot`, or goes with a load from a weak root slot. If `holder` is given it may be
+  // null, and then the access is left to fault.
+  void log_slot(const RegExp& slot, std::optional<Reg64> holder = std::nullopt);
+  void log_reference(Reg64 object);
+  // Precedes a load that may be of a Reference's referent. `holder` may be null.
+  void log_if_referent(Reg64 holder, const RegExp& slot);
 
   // Each follows the store of a reference. `scratch` may be one of the inputs.
   void field_store_barrier(Reg64 object, Reg64 scratch);
@@ -115,6 +125,8 @@ class MacroAssembler : public Assembler {
   void bump(Reg64 result, size_t bytes, Reg64 scratch, Label& slow);
   // Leaves in `slot` the offset in the class region of the SupertypeSlot.
   void find_supertype(Reg64 slot, Reg64 id, ClassOperand type, Label& absent);
+  // Runs what `emit` writes while a snapshot is being marked. That may change rax, and jump to its label.
+  void while_logging(std::function<void(Label& skip)> emit);
   void mark_card(Reg64 position, unsigned position_shift);
 };
 

@@ -148,6 +148,7 @@ class WrapperGenerator : FrameAssembler {
       cmp(dword[BROMO_THREAD(pending_exception)], 0);
       jump_if(Cc::kNotEqual, is_null, Reach::kShort);
       mov(eax, dword[rax]);
+      log_reference(rax);  // The slot may be weak.
       bind(is_null);
     }
   }

@@ -171,6 +171,7 @@ void CodeGenerator::load_constant(const Node& constant, lir::Type type, Location
       break;
     case Op::kObjectConstant: {
       const Xbyak::Address root = dword[at_base(displacement_of(constant.object->slot))];
+      if (kWeakRootRegion.contains(constant.object->slot)) log_slot(root.getRegExp());
       is_general(to) ? mov(general(to, type), root) : vmovd(vector(kScratch), root);
       relocate(Relocation::Kind::kRoot);
       if (!is_general(to)) move(type, kScratch, to);

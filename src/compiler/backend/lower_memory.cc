@@ -2,6 +2,8 @@
 #include <optional>
 
 #include "compiler/backend/lowering.h"
+#include "heap/heap.h"
+#include "model/library.h"
 
 namespace bromo::compiler {
 namespace {
@@ -32,6 +34,30 @@ std::optional<int32_t> constant_offset(const Node* node) {
   const Node* index = node->input(1);
   if (!index->is_constant() || index->bits <= -kLimit || index->bits >= kLimit) return std::nullopt;
   return static_cast<int32_t>(index->bits * (1 << node->access.shift) + node->access.offset);
+}
+
+bool may_need_logging(const Node* node) {
+  return gc::contract().logs_references() && node->access.width == Width::kRef &&
+         node->input(0)->type == Type::kRef && !node->is_unlogged;
+}
+
+// Besides Reference's own code, Unsafe can do that.
+bool may_load_referent(const Node* load) {
+  const std::optional<int32_t> offset = constant_offset(load);
+  if (load->access.alias != Alias::kAny ||
+      (offset && static_cast<uint32_t>(*offset) != library::fields.reference_referent.offset)) {
+    return false;
+  }
+  const Class* klass = load->input(0)->ref_type.klass;
+  return klass == nullptr || klass == library::classes.object || klass->is_interface() ||
+         klass->kind == ObjectKind::kReference;
+}
+
+void log_overwritten(CodeGenerator& g, const Node* node, const Place& place) {
+  if (!may_need_logging(node)) return;
+  // Only an access at a constant offset can stand in for a null check.
+  g.log_slot(place.address(g),
+             place.kind == Place::Base::kObject ? std::optional(g.r64(place.base)) : std::nullopt);
 }
 
 }  // namespace
@@ -131,9 +157,12 @@ bool Lowering::can_fold_load(const Node* load, const Node* user) const {
 // Defines `value` as what the Load `node` finds, read with that width.
 void Lowering::lower_load(const Node* node, const Node* value, Width width) {
   const Place place = place_of(node);
+  const OperandId holder =
+      may_need_logging(node) && may_load_referent(node) ? use(node->input(0)) : OperandId::kNone;
   const OperandId result = define(value);
   take_null_check();
   emit([=](CodeGenerator& g) {
+    if (holder != OperandId::kNone) g.log_if_referent(g.r64(holder), place.address(g));
     const Xbyak::Address address = place.address(g, width);
     g.mark_access();
     if (is_floating(node->type)) {
@@ -152,6 +181,7 @@ void Lowering::lower_store(const Node* node) {
   emit([=](CodeGenerator& g) {
     const Width width = node->access.width;
     const Xbyak::Address address = place.address(g, width);
+    log_overwritten(g, node, place);
     g.mark_access();
     if (value.is_immediate()) {
       const int excess = 32 - std::min(bits_of(width), 32);
@@ -201,6 +231,7 @@ void Lowering::lower_compare_exchange(const Node* node) {
   const OperandId result = define(node, Register::kRax);
   emit([=](CodeGenerator& g) {
     const Width width = node->access.width;
+    log_overwritten(g, node, place);
     g.lock();
     g.cmpxchg(place.address(g, width), sized(g.r64(value), width));
     if (node->is(Op::kCompareAndSet)) {
@@ -220,6 +251,7 @@ void Lowering::lower_exchange(const Node* node) {
     const Width width = node->access.width;
     const Xbyak::Address address = place.address(g, width);
     const Xbyak::Reg reg = sized(g.r64(result), width);
+    log_overwritten(g, node, place);
     g.copy(result, value);
     if (node->is(Op::kExchange)) {
       g.xchg(address, reg);

@@ -193,6 +193,7 @@ Built keep_alive(const CallSite& site) {
 Built refers_to(const CallSite& site) {
   auto offset = static_cast<int32_t>(library::fields.reference_referent.offset);
   Node* referent = site.emit.load(site[0], nullptr, {offset, Alias::kAny, Width::kRef, 0});
+  if (referent->is(Op::kLoad)) referent->is_unlogged = true;
   return site.emit.truth_of({Condition::kEqual, referent, site[1]});
 }
 

@@ -112,6 +112,7 @@ Node* Graph::clone(const Node& node) {
   Node* copy = new_node(node.op, node.type, node.inputs);
   copy->condition = node.condition;
   copy->on_throw = node.on_throw;
+  copy->is_unlogged = node.is_unlogged;
   copy->state = node.state;
   copy->ref_type = node.ref_type;
   std::copy_n(node.payload, 2, copy->payload);

@@ -139,8 +139,9 @@ struct Node {
   Op op;
   Type type;
   Condition condition = Condition::kEqual;
-  OnThrow on_throw = OnThrow::kUnwind;
-  uint32_t id;  // Below Graph::node_count(), for side tables.
+  OnThrow on_throw : 7 = OnThrow::kUnwind;
+  bool is_unlogged : 1 = false;  // A Load or Store that snapshot marking need not hear of.
+  uint32_t id;                   // Below Graph::node_count(), for side tables.
   std::span<Node*> inputs;
   Block* block = nullptr;
   FrameState* state = nullptr;

@@ -1,6 +1,7 @@
 // Cards record pointers from old objects to young ones, and only a collection reads or cleans them. So until
 // the next safepoint a new object needs no mark (gc::MutatorContract promises that), and an instance that has
-// had one needs no second: all its fields share the card of its header.
+// had one needs no second: all its fields share the card of its header. A new object is in no
+// snapshot either, so what a store overwrites there needs no logging.
 #include <utility>
 #include <vector>
 
@@ -32,9 +33,10 @@ void elide_card_marks(Graph& graph) {
       if (at_end[from->id].young != covered.young) covered.young = nullptr;
       if (at_end[from->id].marked != covered.marked) covered.marked = nullptr;
     }
-    std::erase_if(block->nodes, [&](const Node* node) {
+    std::erase_if(block->nodes, [&](Node* node) {
       if (node->effects().safepoint) covered = {};
       if (node->is(Op::kNewInstance) || node->is(Op::kNewArray)) covered.young = node;
+      if (node->is(Op::kStore) && node->input(0) == covered.young) node->is_unlogged = true;
       return node->is(Op::kWriteBarrier) && needs_no_mark(*node, covered);
     });
     at_end[block->id] = covered;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <chrono>
 
-#include "model/root_table.h"
 #include "support/heap_options.h"
 #include "support/log.h"
 #include "support/os.h"
@@ -11,7 +10,6 @@
 namespace bromo::gc {
 namespace {
 
-constexpr Word kStripeWords = words_in(256 * kKiB);
 constexpr int64_t kDutySliceNanos = 2'000'000;
 constexpr std::chrono::milliseconds kLongestWaitForYoung{250};
 
@@ -121,29 +119,28 @@ void ConcurrentCollector::start_cycle(const WorldStopped& world) {
   BROMO_LOG(kInfo, LogTag::kGc, "GC({}) Concurrent Mark Cycle", cycle_id_);
   BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for marking", cycle_id_,
             concurrent_workers_, concurrent_workers_);
-  begin_marking();
+  begin_marking(world);
   marker_->add_roots(world, host(), marker_->first_worker());
-  swept_old_.set_marking(true);
   enter(Phase::kMarking);
   resize(0);
 }
 
-void ConcurrentCollector::begin_marking() {
+void ConcurrentCollector::begin_marking(const WorldStopped& world) {
   used_at_cycle_start_ = old().used_bytes();
   keep_recent_soft_references();
-  marker_.emplace(
-      marker_setting(old().space().reserved(), std::max(settings().workers, concurrent_workers_)));
+  Marker::Setting setting =
+      marker_setting(old().space().reserved(), std::max(settings().workers, concurrent_workers_));
+  setting.tops = watch_stores(world);
+  marker_.emplace(setting);
 }
 
-void ConcurrentCollector::abandon_cycle() {
+void ConcurrentCollector::abandon_cycle(const WorldStopped& world) {
   finish_sweeping();
   if (is_idle()) return;
   if (is_marking()) {
-    const WordRange used = old().space().used();
+    abandon_marking(world);
     marker_.reset();
-    swept_old_.set_marking(false);
-    liveness().clear(used);
-    std::memset(swept_old_.changed_card_at(used.begin), 0, used.size() / kCardWords + 1);
+    liveness().clear(old().space().used());
     // Starting sooner is the only way to finish in time.
     growth_in_cycle_ =
         std::max(growth_in_cycle_, old().used_bytes() - std::min(old().used_bytes(), used_at_cycle_start_));
@@ -153,17 +150,17 @@ void ConcurrentCollector::abandon_cycle() {
 }
 
 void ConcurrentCollector::collect_full(const WorldStopped& world, Cause cause, Effort effort) {
-  abandon_cycle();
+  abandon_cycle(world);
   GenerationalCollector::collect_full(world, cause, effort);
 }
 
 void ConcurrentCollector::mark_and_sweep(const WorldStopped& world, Cause cause) {
-  abandon_cycle();
+  abandon_cycle(world);
   verify(world, "before");
   const CollectionScope scope(kMajorCollection, cause);
   const PauseLog log(take_id(), fmt::format("Pause Full Mark Sweep ({})", cause_name(cause)), usage().used);
   cycle_start_nanos_ = monotonic_nanos();
-  begin_marking();
+  begin_marking(world);
   finish_marking(world);
   while (!unswept_.empty()) sweep_part();
   log.finish(usage());
@@ -224,10 +221,10 @@ void ConcurrentCollector::advance(std::unique_lock<std::mutex>& lock) {
     case Phase::kIdle:
       return;
     case Phase::kMarking:
-      if (rescan_cards(nullptr)) enter(Phase::kPrecleaning);
+      if (mark_concurrently()) enter(Phase::kPrecleaning);
       return;
     case Phase::kPrecleaning: {
-      if (!rescan_cards(nullptr)) return;
+      if (!mark_concurrently()) return;
       if (!std::exchange(has_waited_for_young_, true)) return wait_for_young_collection(lock);
       const unsigned cycle = cycle_id_;
       lock.unlock();
@@ -247,53 +244,26 @@ void ConcurrentCollector::advance(std::unique_lock<std::mutex>& lock) {
   }
 }
 
-// The remark pause is shortest just after a young collection, when few cards are dirty and Eden is empty.
+// A remark that scans cards and Eden is shortest just after a young collection.
 void ConcurrentCollector::wait_for_young_collection(std::unique_lock<std::mutex>& lock) {
   const Space& eden = young().eden();
   const bool can_afford_it = old().free_bytes() > 3 * policy().expected_promotion();
-  if (traits_.scavenges_before_remark || !can_afford_it || eden.used_bytes() < eden.capacity_bytes() / 3)
+  if (!traits_.waits_for_young_before_remark || !can_afford_it ||
+      eden.used_bytes() < eden.capacity_bytes() / 3)
     return;
   const uint64_t seen = young_collections_;
   changed_.wait_for(lock, kLongestWaitForYoung, [&] { return young_collections_ != seen || is_idle(); });
 }
 
-// Carries on marking, and scans the marked objects on changed cards again. In a pause, also the roots and the
-// cards that are dirty now.
-bool ConcurrentCollector::rescan_cards(const WorldStopped* world) {
-  const bool concurrently = world == nullptr;
-  const WordRange range{kHeapStart, align_up(old().space().used().end, kCardWords)};
-  // Until the first trace is through, most changed objects will be scanned anyway.
-  TaskCounter stripes(phase_ == Phase::kMarking ? 0 : (range.size() + kStripeWords - 1) / kStripeWords);
-  std::atomic<bool> yielded = false;
-  const auto feed = [&](Marker::Worker& worker, unsigned number) {
-    if (!concurrently && number == 0) marker_->add_roots(*world, host(), worker);
-    const auto rescan = [&](WordRange run) {
-      std::memset(swept_old_.changed_card_at(run.begin), 0, run.size() / kCardWords);
-      old().starts().for_each_object(run, [&](Ref object) {
-        if (liveness().is_marked(object)) worker.rescan(object, run);
-      });
-    };
-    while (const std::optional<size_t> index = stripes.claim()) {
-      const Word begin = range.begin + *index * kStripeWords;
-      const WordRange stripe{begin, std::min(begin + kStripeWords, range.end)};
-      if (!concurrently) {
-        for_each_dirty_run(card_at(begin), stripe, [&](WordRange run) { swept_old_.cleaning_cards(run); });
-      }
-      for_each_dirty_run(swept_old_.changed_card_at(begin), stripe, rescan);
-      if (!worker.drain()) {
-        yielded = true;
-        return;
-      }
-    }
-  };
-  if (!concurrently) {
-    const unsigned worker_count = traits_.remarks_in_parallel ? settings().workers : 1;
-    BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for remark", cycle_id_, worker_count,
-              settings().workers);
-    marker_->trace(worker_count, feed);
-    return true;
-  }
-  return marker_->trace_concurrently(concurrent_workers_, feed, [&] { return should_yield(); }) && !yielded;
+bool ConcurrentCollector::trace_concurrently(Marker::Feed feed) {
+  return marker_->trace_concurrently(concurrent_workers_, feed, [&] { return should_yield(); });
+}
+
+void ConcurrentCollector::trace_in_remark(Marker::Feed feed) {
+  const unsigned worker_count = traits_.remarks_in_parallel ? settings().workers : 1;
+  BROMO_LOG(kInfo, LogTag::kGcTask, "GC({}) Using {} workers of {} for remark", cycle_id_, worker_count,
+            settings().workers);
+  marker_->trace(worker_count, feed);
 }
 
 void ConcurrentCollector::remark(const WorldStopped& world) {
@@ -315,16 +285,9 @@ void ConcurrentCollector::remark(const WorldStopped& world) {
 }
 
 void ConcurrentCollector::finish_marking(const WorldStopped& world) {
-  marker_->widen({kHeapStart, young().reserved().end});
-  if (!traits_.unloads_classes) {
-    for (const Ref root : all_roots(RootStrength::kWeak)) {
-      if (root && class_of(root).kind == ObjectKind::kMirror) marker_->first_worker().add(root);
-    }
-  }
-  rescan_cards(&world);
+  complete_marking(world);
   const bool weak_roots_cleared = marker_->process_weak(world);
   marker_.reset();
-  swept_old_.set_marking(false);
   for (const Space* space : young().spaces()) liveness().clear(space->used());
   unswept_ = swept_old_.begin_sweep();
   references().publish(world, host());

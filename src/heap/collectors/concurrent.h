@@ -13,10 +13,8 @@ namespace bromo::gc {
 // A generational collector whose old generation is marked and swept beside the program: what CMS and G1
 // share.
 //
-// A cycle starts with a young collection that promotes everything, so the roots lead to all that is live.
-// Marking is by incremental update (Printezis and Detlefs, 2000), which needs no barrier but the card mark: a
-// marked object that changes has a dirty card and is scanned again, first while precleaning and finally in
-// the remark pause, which also traces from the roots through the young generation.
+// A cycle starts with a young collection that promotes everything, so the roots lead to all that is live. How
+// marking keeps up with the program's stores is the subclass's business.
 class ConcurrentCollector : public GenerationalCollector {
  public:
   bool make_room(const WorldStopped& world, Word words) override;
@@ -30,12 +28,23 @@ class ConcurrentCollector : public GenerationalCollector {
     bool adapts_initiation;
     bool unloads_classes;
     bool remarks_in_parallel;
+    bool waits_for_young_before_remark;
     bool scavenges_before_remark;
     int duty_cycle_percent;
   };
 
   ConcurrentCollector(Host& host, const Settings& settings, std::unique_ptr<SweptGeneration> old,
                       const Traits& traits);
+
+  static constexpr Word kStripeWords = words_in(256 * kKiB);
+
+  // In the pause that starts marking. Returns the tops above which nothing needs a mark, if there are any.
+  virtual const MarkStartTops* watch_stores(const WorldStopped& world) = 0;
+  // Carries on marking beside the program. False if it yielded.
+  virtual bool mark_concurrently() = 0;
+  // In the remark pause: marks all that is still to be marked, and stops watching.
+  virtual void complete_marking(const WorldStopped& world) = 0;
+  virtual void abandon_marking(const WorldStopped& world) = 0;
 
   // The size of which the initiating percentage is a share.
   virtual size_t initiating_base() const = 0;
@@ -57,6 +66,13 @@ class ConcurrentCollector : public GenerationalCollector {
 
   bool is_idle() const { return phase_ == Phase::kIdle; }
   bool is_marking() const { return phase_ == Phase::kMarking || phase_ == Phase::kPrecleaning; }
+  bool is_precleaning() const { return phase_ == Phase::kPrecleaning; }
+  bool unloads_classes() const { return traits_.unloads_classes; }
+
+  Marker& marker() { return *marker_; }
+  // Both run the marker, with the workers of their phase. The first returns false if it yielded.
+  bool trace_concurrently(Marker::Feed feed);
+  void trace_in_remark(Marker::Feed feed);
 
  private:
   enum class Phase : uint8_t { kIdle, kMarking, kPrecleaning, kSweeping, kFollowingSweep };
@@ -65,16 +81,14 @@ class ConcurrentCollector : public GenerationalCollector {
   void exclusively(FunctionRef<void()> work);
   bool wants_cycle(size_t incoming_bytes) const;
   void start_cycle(const WorldStopped& world);
-  void begin_marking();
-  void abandon_cycle();
+  void begin_marking(const WorldStopped& world);
+  void abandon_cycle(const WorldStopped& world);
   void enter(Phase phase);
   std::string_view name_of(Phase phase) const;
 
   [[noreturn]] void run_background();
   void advance(std::unique_lock<std::mutex>& lock);
   bool should_yield() const;
-  // `world` is null while the program runs. False if it yielded.
-  bool rescan_cards(const WorldStopped* world);
   void wait_for_young_collection(std::unique_lock<std::mutex>& lock);
   void remark(const WorldStopped& world);
   void finish_marking(const WorldStopped& world);

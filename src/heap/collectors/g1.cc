@@ -17,10 +17,44 @@ G1Collector::G1Collector(Host& host, const Settings& settings)
                            .adapts_initiation = true,
                            .unloads_classes = true,
                            .remarks_in_parallel = true,
+                           .waits_for_young_before_remark = false,
                            .scavenges_before_remark = false,
                            .duty_cycle_percent = 100}),
       regions_(static_cast<RegionalGeneration&>(old())) {
   BROMO_LOG(kInfo, LogTag::kGcInit, "Heap Region Size: {}M", settings.region_size / kMiB);
+}
+
+const MarkStartTops* G1Collector::watch_stores(const WorldStopped& world) {
+  const MarkStartTops& tops = regions_.record_tops();
+  snapshot_.emplace(world, host(), tops, liveness(), old().space().used().end);
+  return &tops;
+}
+
+// Ends even while the program goes on logging, since the snapshot is finite.
+void G1Collector::drain_logs(Marker::Worker& worker) {
+  while (worker.drain()) {
+    const std::vector<Ref> logged = snapshot_->take();
+    if (logged.empty()) return;
+    for (const Ref object : logged) worker.add(object);
+  }
+}
+
+bool G1Collector::mark_concurrently() {
+  return trace_concurrently([&](Marker::Worker& worker, unsigned /*number*/) { drain_logs(worker); });
+}
+
+void G1Collector::complete_marking(const WorldStopped& world) {
+  snapshot_->close(world, host());
+  // Compiled code may rest on classes that it never loads from their weak slots. It must outlive its frames.
+  host().visit_thread_roots(
+      world, [](Ref& /*slot*/) {}, [&](Ref object) { marker().first_worker().add(object); });
+  trace_in_remark([&](Marker::Worker& worker, unsigned /*number*/) { drain_logs(worker); });
+  snapshot_.reset();
+}
+
+void G1Collector::abandon_marking(const WorldStopped& world) {
+  snapshot_->close(world, host());
+  snapshot_.reset();
 }
 
 size_t G1Collector::garbage_in(Index index) const {

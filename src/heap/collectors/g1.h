@@ -1,20 +1,24 @@
 #pragma once
 
 #include <deque>
+#include <optional>
 #include <vector>
 
 #include "heap/collectors/concurrent.h"
 #include "heap/regional_generation.h"
+#include "heap/snapshot.h"
 
 namespace bromo::gc {
 
-// Garbage first (Detlefs, Flood, Heller and Printezis, 2004). Marking frees the empty regions and finds the
-// sparse ones, whose remembered sets are then built beside the program. The following young collections are
-// mixed: they also evacuate as many of those regions, emptiest first, as the pause goal is predicted to
-// allow.
+// Garbage first (Detlefs, Flood, Heller and Printezis, 2004). Marking a snapshot frees the empty regions and
+// finds the sparse ones, whose remembered sets are then built beside the program. The following young
+// collections are mixed: they also evacuate as many of those regions, emptiest first, as the pause goal is
+// predicted to allow.
 class G1Collector final : public ConcurrentCollector {
  public:
   G1Collector(Host& host, const Settings& settings);
+
+  StoreBarrier store_barrier() const override { return StoreBarrier::kLogAndCardMark; }
 
  private:
   using Index = RegionalGeneration::Index;
@@ -26,6 +30,12 @@ class G1Collector final : public ConcurrentCollector {
   bool follow_sweep() override;
   void collect_full(const WorldStopped& world, Cause cause, Effort effort) override;
 
+  const MarkStartTops* watch_stores(const WorldStopped& world) override;
+  bool mark_concurrently() override;
+  void complete_marking(const WorldStopped& world) override;
+  void abandon_marking(const WorldStopped& world) override;
+  void drain_logs(Marker::Worker& worker);
+
   size_t garbage_in(Index index) const;
   // The work of evacuating a region, as the bytes that could be copied in the same time.
   size_t cost_of(Index index) const;
@@ -33,6 +43,7 @@ class G1Collector final : public ConcurrentCollector {
   void drop_candidates();
 
   RegionalGeneration& regions_;
+  std::optional<Snapshot> snapshot_;
   std::deque<Index> candidates_;
   size_t least_regions_per_pause_ = 0;
   WordRange unremembered_;  // Still to be scanned for the candidates' remembered sets.

@@ -202,8 +202,8 @@ Marker::Setting GenerationalCollector::marker_setting(WordRange traced, unsigned
   return {.liveness = liveness_,
           .references = references_,
           .workers = workers_,
-          .traced = traced,
-          .max_workers = max_workers};
+          .max_workers = max_workers,
+          .traced = traced};
 }
 
 unsigned GenerationalCollector::workers_for(size_t bytes, size_t bytes_per_worker) const {
@@ -227,7 +227,7 @@ bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation
                                      FunctionRef<void(const ScavengeResult&)> finish) {
   verify(world, "before");
   const unsigned id = take_id();
-  const Snapshot before = snapshot();
+  const Occupancies before = occupancies();
   const CollectionScope scope(kMinorCollection, evacuation.cause);
   const PauseLog log(id, fmt::format("{} ({})", evacuation.title, cause_name(evacuation.cause)),
                      usage().used);
@@ -288,7 +288,7 @@ bool GenerationalCollector::evacuate(const WorldStopped& world, const Evacuation
 void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause, Effort effort) {
   if (!std::exchange(promotion_failed_, false)) verify(world, "before");
   const unsigned id = take_id();
-  const Snapshot before = snapshot();
+  const Occupancies before = occupancies();
   const size_t used = usage().used;
   const CollectionScope scope(kMajorCollection, cause);
   const PauseLog log(id, fmt::format("Pause Full ({})", cause_name(cause)), used);
@@ -324,6 +324,7 @@ void GenerationalCollector::collect_full(const WorldStopped& world, Cause cause,
                                      .occupied = ranges,
                                      .tolerated_waste = tolerated_waste});
     fill_cards(ranges[0], 0);
+    old_->card_pages().cards_rewritten();
     poison({std::min(end, ranges[0].end), ranges[0].end});
     old_->compacted(end);
     for (Space* space : young_.spaces()) {
@@ -377,24 +378,24 @@ PoolUsages GenerationalCollector::pool_usages() {
     const size_t committed = std::max(now.capacity, now.used);
     return HeapUsage{.used = now.used, .committed = committed, .max = std::max(max, committed)};
   };
-  const Snapshot now = snapshot();
+  const Occupancies now = occupancies();
   return {pool(now.eden, settings_.max_young), pool(now.from, settings_.max_young / 3),
           pool(now.old, settings_.max_heap)};
 }
 
-GenerationalCollector::Snapshot GenerationalCollector::snapshot() {
+GenerationalCollector::Occupancies GenerationalCollector::occupancies() {
   const auto of = [](const Space& space) { return Occupancy{space.used_bytes(), space.capacity_bytes()}; };
   return {of(young_.eden()), of(young_.from()), {old_->used_bytes(), committed_old_bytes()}};
 }
 
-void GenerationalCollector::log_spaces(unsigned id, const Snapshot& before) {
+void GenerationalCollector::log_spaces(unsigned id, const Occupancies& before) {
   if (!log_enabled(LogLevel::kInfo, LogTag::kGcHeap)) return;
-  const Snapshot after = snapshot();
+  const Occupancies after = occupancies();
   const auto change = [](Occupancy from, Occupancy to) {
     return fmt::format("{}K({}K)->{}K({}K)", from.used / kKiB, from.capacity / kKiB, to.used / kKiB,
                        to.capacity / kKiB);
   };
-  const auto young = [](const Snapshot& spaces) {
+  const auto young = [](const Occupancies& spaces) {
     return Occupancy{spaces.eden.used + spaces.from.used, spaces.eden.capacity + spaces.from.capacity};
   };
   const Names names = names_of(settings_);

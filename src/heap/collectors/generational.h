@@ -78,7 +78,7 @@ class GenerationalCollector : public Collector {
     size_t used;
     size_t capacity;
   };
-  struct Snapshot {
+  struct Occupancies {
     Occupancy eden;
     Occupancy from;
     Occupancy old;
@@ -94,8 +94,8 @@ class GenerationalCollector : public Collector {
   std::array<WordRange, 4> occupied();
   unsigned workers_for(size_t bytes, size_t bytes_per_worker) const;
   SizePolicy::Timing end_pause(const PauseLog& log);
-  Snapshot snapshot();
-  void log_spaces(unsigned id, const Snapshot& before);
+  Occupancies occupancies();
+  void log_spaces(unsigned id, const Occupancies& before);
 
   Host& host_;
   const Settings settings_;

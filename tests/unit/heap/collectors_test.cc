@@ -214,6 +214,21 @@ TEST(Sizing, MemoryGoesBackToTheSystem) {
   }
 }
 
+TEST(CardPages, AStoreIsSeenAfterItsPageHasLongBeenClean) {
+  MockVm::run("-XX:+UseSerialGC -Xmx256m -Xmn2m -XX:-VerifyHeap", [](MockVm& vm) {
+    constexpr int32_t kLength = 16 * kMiB;
+    constexpr int32_t kStride = kMiB + 12'345;
+    vm.handles[0] = vm.make_array(*vm.object_array, kLength);
+    for (int32_t index = 0; index < kLength; index += kStride) {
+      const Ref node = vm.make(*vm.node, index);
+      store_element(vm.handles[0], index, node);
+      for (int i = 0; i < 6; ++i) vm.collect_young();
+      EXPECT_NE(load_element(vm.handles[0], index), node) << "it was copied";
+      EXPECT_EQ(id_of(load_element(vm.handles[0], index)), index);
+    }
+  });
+}
+
 TEST(Verification, FindsAMissingBarrier) {
   MockVm::run("-XX:+UseSerialGC", [](MockVm& vm) {
     vm.handles[0] = vm.make(*vm.node);

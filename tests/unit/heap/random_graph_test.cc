@@ -10,6 +10,7 @@
 #include "heap/cards.h"
 #include "heap/immortal.h"
 #include "heap/mock_vm.h"
+#include "heap/snapshot.h"
 #include "model/root_table.h"
 
 namespace bromo::gc {
@@ -113,6 +114,7 @@ class RandomProgram {
     edges_[edge(object, offset)] = name_of(value);
     if (class_of(object).is_array() || below(2) == 0) return store_ref(object, offset, value);
     // As generated code does it.
+    log_reference(raw_field<Ref>(object, offset));
     raw_field<Ref>(object, offset) = value;
     dirty_card(object.address());
   }

@@ -60,6 +60,7 @@ TEST_F(StoreTest, MarksNoCardOfANewObject) {
   emit_.store(allocate(), nullptr, next_, p_);
   run(elide_card_marks);
   EXPECT_EQ(count(Op::kWriteBarrier), 0);
+  EXPECT_TRUE(all(Op::kStore).front()->is_unlogged);
 }
 
 TEST_F(StoreTest, MarksOnceASecondAllocationMayHavePromotedTheFirst) {
@@ -67,6 +68,7 @@ TEST_F(StoreTest, MarksOnceASecondAllocationMayHavePromotedTheFirst) {
   emit_.store(first, nullptr, next_, allocate());
   run(elide_card_marks);
   EXPECT_EQ(count(Op::kWriteBarrier), 1);
+  EXPECT_FALSE(all(Op::kStore).front()->is_unlogged);
 }
 
 TEST_F(StoreTest, MarksAnInstanceOnceBetweenSafepoints) {
