@@ -14,7 +14,7 @@
   NUMBER(size_t, thread_stack_size_kib, ThreadStackSize, 1024, 0, kGiB / kKiB, \
          "A thread's stack in KiB; `-Xss` gives it in bytes") \
   NUMBER(size_t, max_metaspace_size, MaxMetaspaceSize, kAnySize, 0, kAnySize, "Limit on class metadata") \
-  NUMBER(size_t, metaspace_size, MetaspaceSize, 21 * kMiB, 0, kAnySize, \
+  NUMBER(size_t, metaspace_size, MetaspaceSize, 8 * kMiB,  0, kAnySize, \
          "Class metadata at which the first collection looks for classes to unload") \
   NUMBER(size_t, max_direct_memory_size, MaxDirectMemorySize, 0, 0, kAnySize, \
          "Limit on direct buffers. Unless set, it is the largest heap") \
