@@ -9,7 +9,7 @@ import java.util.function.IntUnaryOperator;
 /**
  * Shows that unloading gives everything back. Deploys 20,000 versions of a class, each run until it is
  * compiled, and fails if resident memory is then over 5% above what it was after 2,000. It calls System.gc()
- * after every 2,000, or as often as its argument says.
+ * before each measurement, and as often as its argument, if any, says.
  */
 public class Redeployments {
   static final int CALLS = 20_000;
@@ -50,7 +50,7 @@ public class Redeployments {
   }
 
   public static void main(String[] args) throws Exception {
-    int period = args.length > 0 ? Integer.parseInt(args[0]) : 2_000;
+    int period = args.length > 0 ? Integer.parseInt(args[0]) : Integer.MAX_VALUE;
     residentKibAfter(0, 0, period); // Measuring takes memory of its own the first time.
     long early = residentKibAfter(0, 2_000, period);
     long late = residentKibAfter(2_000, 20_000, period);
