@@ -45,6 +45,12 @@ public class Unloading extends ClassForge {
     return reference.refersTo(null);
   }
 
+  // A compilation in progress holds its classes until it ends.
+  static boolean isCollectedOnceCompiled(Reference<?> reference) throws InterruptedException {
+    for (int i = 0; i < 500 && !isCollected(reference); i++) Thread.sleep(10);
+    return reference.refersTo(null);
+  }
+
   static Reference<?> watch(Callable<Class<?>> maker) throws Exception {
     return new WeakReference<>(maker.call());
   }
@@ -92,8 +98,8 @@ public class Unloading extends ClassForge {
       return user;
     });
     for (int i = 0; i < 3; i++) {
-      Checks.expect(isCollected(watch(() -> heat(newPlugin()))));
-      Checks.expect(isCollected(watch(() -> heat(newHidden()))));
+      Checks.expect(isCollectedOnceCompiled(watch(() -> heat(newPlugin()))));
+      Checks.expect(isCollectedOnceCompiled(watch(() -> heat(newHidden()))));
     }
     Checks.expect(!isCollected(watch(() -> newHidden(ClassOption.STRONG))));
     nativeLibraryIsClosed();
