@@ -12,7 +12,6 @@
 namespace bromo {
 
 enum class InvokeKind : uint8_t { kStatic, kSpecial, kVirtual, kInterface };
-enum class FieldAccess : uint8_t { kGetField, kGetStatic, kPutField, kPutStatic };
 
 // The slow path of any instruction that names a constant: resolves it, makes the instruction's linkage
 // checks, and initialises the class if the instruction demands that. The entry returned is good for this

@@ -12,9 +12,6 @@
 namespace bromo {
 namespace {
 
-constexpr int64_t kNanosPerMilli = 1'000'000;
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
-
 std::atomic<uint32_t> reference_announcements = 0;
 
 std::atomic<bool>& interrupt_flag(const Thread& thread) {

@@ -19,8 +19,6 @@
 namespace bromo {
 namespace {
 
-constexpr int64_t kNanosPerMilli = 1'000'000;
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
 constexpr size_t kMostFiles = 1000;
 
 using Calendar = tm* (*)(const time_t*, tm*);

@@ -18,6 +18,9 @@ size_t physical_memory();
 // Lifts the soft limit on open files towards the hard one, which servers count on.
 void raise_open_file_limit();
 
+inline constexpr int64_t kNanosPerMilli = 1'000'000;
+inline constexpr int64_t kNanosPerSecond = 1'000'000'000;
+
 int64_t monotonic_nanos();
 int64_t wall_clock_nanos();  // Since 1970.
 

@@ -9,8 +9,6 @@
 
 namespace bromo::management {
 
-inline constexpr int64_t kNanosPerMilli = 1'000'000;
-
 enum class LongAttribute : jint {
   kLoadedClasses = 1,
   kUnloadedClasses = 2,

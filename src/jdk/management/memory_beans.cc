@@ -17,6 +17,7 @@
 #include "runtime/java_calls.h"
 #include "runtime/strings.h"
 #include "support/heap_options.h"
+#include "support/os.h"
 #include "support/vm_options.h"
 
 namespace bromo::management {

@@ -20,8 +20,6 @@
 namespace bromo {
 namespace {
 
-constexpr int64_t kNanosPerSecond = 1'000'000'000;
-
 Result<void> put_property(Thread& thread, Handle properties, std::string_view name, std::string_view value) {
   const Handle key = TRY(new_string(thread, name));
   const Handle text = TRY(new_string(thread, value));
